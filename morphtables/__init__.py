@@ -1,0 +1,1 @@
+"""The bundled tokenizers, one folder a language."""

@@ -1,0 +1,1 @@
+"""A lossless, morphology-aware tokenizer."""

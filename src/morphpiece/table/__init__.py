@@ -1,0 +1,1 @@
+"""Morpheme tables: storing, building and checking them."""

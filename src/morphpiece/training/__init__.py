@@ -1,0 +1,1 @@
+"""Training: everything that turns tables and corpora into a model."""
