@@ -1,0 +1,115 @@
+"""A table's file: an ordinary SQLite database, which users may query and edit."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from morphpiece.errors import MorphPieceError
+from morphpiece.files import StrPath, reading, replacing
+from morphpiece.table.entry import Entry
+
+FORMAT_VERSION = 1
+SQLITE_MAGIC = b"SQLite format 3\0"
+
+_COLUMNS = {"word": str, "morphemes": str, "source": str, "line": int, "frequency": float}
+_REMEDY = "make a table with `morphpiece table build`"
+
+
+class Stored(NamedTuple):
+    language: str
+    inner_characters: str | None
+    """None where they are to be inferred from the entries."""
+    entries: Iterable[Entry]
+
+
+def write_table(path: StrPath, table: Stored) -> None:
+    settings = {
+        "format_version": str(FORMAT_VERSION),
+        "language": table.language,
+        "inner_characters": table.inner_characters,
+    }
+    rows = ((word, " ".join(morphemes), *rest) for word, morphemes, *rest in table.entries)
+    with replacing(path) as temporary:
+        try:
+            with closing(sqlite3.connect(temporary)) as connection:
+                database = Database(connection, execute_plugins=False)
+                # The rename makes the write atomic, so a journal would only be litter.
+                database.execute("pragma journal_mode = off")
+                database.table("settings").insert_all(
+                    ({"name": name, "value": value} for name, value in settings.items()), pk="name"
+                )
+                database.create_table("entries", _COLUMNS, pk="word", not_null=["morphemes"])
+                with connection:  # several times as fast as insert_all
+                    connection.executemany("insert into entries values (?, ?, ?, ?, ?)", rows)
+        except sqlite3.Error as error:
+            raise MorphPieceError(f"cannot write {path}: {error}") from error
+
+
+@contextmanager
+def open_table(path: StrPath) -> Iterator[Stored]:
+    """The file's content, for use inside the block. A mistake found there names the file."""
+    uri = f"{_sqlite_file(path).resolve().as_uri()}?mode=ro"
+    try:
+        with closing(sqlite3.connect(uri, uri=True)) as connection:
+            database = Database(connection, execute_plugins=False)
+            settings = _settings(database)
+            rows = database.execute(f"select {', '.join(_COLUMNS)} from entries order by word")
+            yield Stored(
+                settings.get("language", ""), settings.get("inner_characters"), map(_entry, rows)
+            )
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise MorphPieceError(f"{path} is damaged ({cause}); build the table again") from error
+    except MorphPieceError as error:
+        raise MorphPieceError(f"{path}: {error}") from error
+
+
+def _sqlite_file(path: StrPath) -> Path:
+    with reading(path) as file, file.open("rb") as stream:
+        start = stream.read(len(SQLITE_MAGIC))
+    if not start:
+        raise MorphPieceError(f"{path} is empty; {_REMEDY}")
+    if start != SQLITE_MAGIC:
+        raise MorphPieceError(f"{path} is not a table, which is a SQLite file; {_REMEDY}")
+    return file
+
+
+def _settings(database: Database) -> dict[str, str]:
+    settings = {}
+    if {"name", "value"} <= database.table("settings").columns_dict.keys():
+        rows = database.execute("select name, value from settings where value is not null")
+        settings = {name: str(value) for name, value in rows}
+    version = settings.get("format_version", "")
+    if not version.isdecimal():
+        raise MorphPieceError(f"this SQLite file is not a table of morphemes; {_REMEDY}")
+    if int(version) > FORMAT_VERSION:
+        raise MorphPieceError(
+            f"table format {version} is newer than this release reads ({FORMAT_VERSION}); "
+            "upgrade morphpiece"
+        )
+    return settings
+
+
+def _entry(row: tuple[object, ...]) -> Entry:
+    """A row may come from `sqlite-utils insert`, which leaves cells null or empty."""
+    word, morphemes, source, line, frequency = row
+    if not isinstance(word, str) or not isinstance(morphemes, str):
+        raise MorphPieceError(f"the row {word!r} needs text as its word and its morphemes")
+    line, frequency = line or None, frequency or 0.0
+    if not isinstance(line, int | None) or not isinstance(frequency, int | float):
+        raise MorphPieceError(f"the row {word!r} needs numbers or null as its line and frequency")
+    return Entry(word, _morphemes(morphemes), str(source or ""), line, frequency)
+
+
+def _morphemes(cell: str) -> tuple[str, ...]:
+    if cell.startswith('["'):  # how sqlite-utils stores a list
+        try:
+            return tuple(map(str, json.loads(cell)))
+        except ValueError:
+            pass
+    return tuple(cell.split())

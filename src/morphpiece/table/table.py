@@ -1,0 +1,184 @@
+"""The table of words and their morphemes."""
+
+import math
+import sys
+from array import array
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import pairwise
+
+import regex
+
+from morphpiece.errors import MorphPieceError
+from morphpiece.files import StrPath
+from morphpiece.language import language_code
+from morphpiece.morphemes import Role, checked_morphemes, role_of
+from morphpiece.progress import track
+from morphpiece.table.entry import Entry
+from morphpiece.table.storage import Stored, open_table, write_table
+
+# Hyphens, stops and slashes join words that also stand alone, so they are never inferred.
+_BETWEEN_LETTERS = regex.compile(r"(?<=[\p{L}\p{M}])[^\p{L}\p{M}\p{N}\p{Pd}./](?=\p{L})")
+_NEVER_BETWEEN_WORDS = "\N{MIDDLE DOT}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
+_INNER_SHARE_OF_STEMS = 0.02
+
+
+class MorphTable(Mapping[str, tuple[str, ...]]):
+    """A read-only mapping from words to their morphemes. A root has one morpheme."""
+
+    def __init__(
+        self, entries: Iterable[Entry], *, language: str, inner_characters: str | None = None
+    ) -> None:
+        self.language = language_code(language)
+        self._declared_characters = _checked_inner_characters(inner_characters)
+        # Sorted columns take half the memory of a dict of entries; Finnish has millions.
+        self._words: list[str] = []
+        self._morphemes: list[tuple[str, ...]] = []
+        self._sources: list[str] = []
+        self._lines = array("q")
+        self._frequencies = array("d")
+        for entry in entries:
+            self._append(entry)
+        if any(first >= second for first, second in pairwise(self._words)):
+            self._sort()
+
+    @classmethod
+    def from_entries(
+        cls,
+        entries: Mapping[str, Iterable[str]],
+        *,
+        language: str,
+        inner_characters: str | None = None,
+    ) -> "MorphTable":
+        """A table of exactly these words: `{"cats": ["cat", "#s"]}`."""
+        if not isinstance(entries, Mapping):
+            raise MorphPieceError("give entries as a mapping, such as {'cats': ['cat', '#s']}")
+        return cls(
+            (Entry(word, _as_tuple(word, morphemes)) for word, morphemes in entries.items()),
+            language=language,
+            inner_characters=inner_characters,
+        )
+
+    @classmethod
+    def from_pretrained(cls, language: str) -> "MorphTable":
+        """The table of a bundled tokenizer."""
+        from morphpiece.bundled import bundled_entries
+
+        code, inner_characters, entries = bundled_entries(language)
+        return cls(entries, language=code, inner_characters=inner_characters)
+
+    @classmethod
+    def load(cls, path: StrPath) -> "MorphTable":
+        """Read a saved table, with any rows that were edited since."""
+        with open_table(path) as (language, inner_characters, entries):
+            entries = track(entries, "Reading the table")
+            return cls(entries, language=language, inner_characters=inner_characters)
+
+    def save(self, path: StrPath) -> None:
+        """Write a SQLite file. If that fails, what was at `path` stays whole."""
+        entries = track(self.entries(), "Writing the table", len(self))
+        write_table(path, Stored(self.language, self._declared_characters, entries))
+
+    @cached_property
+    def inner_characters(self) -> str:
+        """The non-letters that may stand inside a word, as in `t'anta` and `col·legi`."""
+        if self._declared_characters is not None:
+            return self._declared_characters
+        return _inferred_inner_characters(self._morphemes)
+
+    def entry(self, word: str) -> Entry:
+        """A word's morphemes with their source. Raises KeyError if it is not listed."""
+        return self._entry_at(self._index(word))
+
+    def entries(self) -> Iterator[Entry]:
+        """Every entry, sorted by word."""
+        return map(self._entry_at, range(len(self)))
+
+    def __getitem__(self, word: str) -> tuple[str, ...]:
+        return self._morphemes[self._index(word)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._words)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __repr__(self) -> str:
+        return f"<MorphTable {self.language}: {len(self):,} entries>"
+
+    def _index(self, word: str) -> int:
+        index = bisect_left(self._words, word) if isinstance(word, str) else len(self)
+        if index == len(self._words) or self._words[index] != word:
+            raise KeyError(word)
+        return index
+
+    def _entry_at(self, index: int) -> Entry:
+        return Entry(
+            self._words[index],
+            self._morphemes[index],
+            self._sources[index],
+            self._lines[index] or None,
+            self._frequencies[index],
+        )
+
+    def _append(self, entry: Entry) -> None:
+        word, morphemes, source, line, frequency = entry
+        morphemes = checked_morphemes(word, morphemes)
+        if not 0 <= frequency < math.inf:
+            raise MorphPieceError(f"{word!r} has the frequency {frequency}; give 0 or more")
+        try:
+            "".join((word, *morphemes)).encode()
+        except UnicodeEncodeError:
+            raise MorphPieceError(f"{word!r} holds a lone surrogate; remove it") from None
+        self._words.append(word)
+        self._morphemes.append(tuple(map(sys.intern, morphemes)))
+        self._sources.append(sys.intern(source))
+        self._lines.append(line or 0)
+        self._frequencies.append(frequency)
+
+    def _sort(self) -> None:
+        order = sorted(range(len(self)), key=self._words.__getitem__)
+        self._words = [self._words[index] for index in order]
+        self._morphemes = [self._morphemes[index] for index in order]
+        self._sources = [self._sources[index] for index in order]
+        self._lines = array("q", (self._lines[index] for index in order))
+        self._frequencies = array("d", (self._frequencies[index] for index in order))
+        for first, second in pairwise(self._words):
+            if first == second:
+                raise MorphPieceError(f"{first!r} has two entries; keep one")
+
+
+def _as_tuple(word: object, morphemes: object) -> tuple[str, ...]:
+    if isinstance(morphemes, str):
+        morphemes = morphemes.split()
+    if isinstance(word, str) and isinstance(morphemes, Iterable):
+        result = tuple(morphemes)
+        if all(isinstance(morpheme, str) for morpheme in result):
+            return result
+    raise MorphPieceError(f"the entry {word!r} is not text; write it as 'cats': ['cat', '#s']")
+
+
+def _checked_inner_characters(characters: str | None) -> str | None:
+    if characters is None:
+        return None
+    if refused := regex.search(r"[\s\p{L}\p{M}\p{N}\p{Cc}\p{Cs}#]", characters):
+        raise MorphPieceError(
+            f"{refused[0]!r} cannot be an inner character; give punctuation such as ' or ·"
+        )
+    return "".join(sorted(set(characters)))
+
+
+def _inferred_inner_characters(splits: Iterable[tuple[str, ...]]) -> str:
+    """Those that the language spells its stems with; a few like `o'clock` are not enough."""
+    morphemes = {morpheme for split in splits for morpheme in split}
+    stems = [morpheme for morpheme in morphemes if role_of(morpheme) is Role.STEM]
+    counts = Counter(
+        character for stem in stems for character in set(_BETWEEN_LETTERS.findall(stem))
+    )
+    return "".join(
+        character
+        for character, count in sorted(counts.items())
+        if character in _NEVER_BETWEEN_WORDS or count >= _INNER_SHARE_OF_STEMS * len(stems)
+    )
