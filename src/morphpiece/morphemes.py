@@ -7,6 +7,7 @@ from morphpiece.errors import MorphPieceError
 
 JOINT = "#"
 MAX_WORD_CHARACTERS = 64
+MAX_WORD_BYTES = 4 * MAX_WORD_CHARACTERS
 MAX_MORPHEMES = 32
 
 

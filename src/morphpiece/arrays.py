@@ -1,0 +1,73 @@
+"""The flat arrays that a model is made of. Files store them and the kernel reads them as they are."""
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
+from typing import TypeAlias
+
+Numbers: TypeAlias = "array[int]"
+Arrays: TypeAlias = "dict[str, Numbers]"
+
+
+def numbers(values: Iterable[int]) -> Numbers:
+    """Unsigned integers, in the narrowest of one, two and four bytes that holds them all."""
+    wide = array("I", values)
+    largest = max(wide, default=0)
+    return array("B" if largest < 1 << 8 else "H" if largest < 1 << 16 else "I", wide)
+
+
+def require(condition: bool, part: str) -> None:
+    """Refuse arrays that contradict each other. The loader adds the file's name."""
+    if not condition:
+        raise ValueError(f"bad {part}")
+
+
+def require_below(values: Numbers, limit: int, count: int, part: str) -> None:
+    require(len(values) == count and max(values, default=-1) < limit, part)
+
+
+@dataclass(frozen=True)
+class Ragged:
+    """Rows of different lengths, end to end."""
+
+    lengths: Numbers
+    values: Numbers
+
+    @classmethod
+    def of(cls, rows: Iterable[Sequence[int]]) -> "Ragged":
+        rows = list(rows)
+        return cls(numbers(map(len, rows)), numbers(chain.from_iterable(rows)))
+
+    @classmethod
+    def of_texts(cls, texts: Iterable[str]) -> "Ragged":
+        return cls.of(text.encode() for text in texts)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, name: str) -> "Ragged":
+        return cls(arrays[f"{name}.lengths"], arrays[f"{name}.values"])
+
+    def to_arrays(self, name: str) -> Arrays:
+        return {f"{name}.lengths": self.lengths, f"{name}.values": self.values}
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, row: int) -> Numbers:
+        return self.values[self.starts[row] : self.starts[row + 1]]
+
+    def __iter__(self) -> Iterator[Numbers]:
+        return (self.values[start:end] for start, end in pairwise(self.starts))
+
+    @cached_property
+    def starts(self) -> Numbers:
+        return array("I", accumulate(self.lengths, initial=0))
+
+    @cached_property
+    def texts(self) -> list[str]:
+        data = self.values.tobytes()
+        return [data[start:end].decode(errors="replace") for start, end in pairwise(self.starts)]
+
+    def check(self, limit: int, part: str) -> None:
+        require_below(self.values, limit, sum(self.lengths), part)
