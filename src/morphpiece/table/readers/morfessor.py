@@ -1,0 +1,41 @@
+"""Morfessor's segmentation text: a count, then pieces joined by ` + `."""
+
+import re
+
+from morphpiece.table.readers.format import (
+    BrokenRow,
+    Cells,
+    Format,
+    Origin,
+    checked_word,
+    marked_row,
+    unmarked_row,
+)
+from morphpiece.table.rows import Segmentation
+
+_LINE = re.compile(r"\d+\s+(\S+( \+ \S+)*)")
+_CATEGORIES = {"PRE": "{}#", "STM": "{}", "SUF": "#{}"}
+
+
+def _segmentation(cells: Cells, origin: Origin) -> list[Segmentation]:
+    match = _LINE.fullmatch(cells[0])
+    if not match:
+        raise BrokenRow("it is not a count and pieces, as in '12 walk + ed'")
+    pieces = match[1].split(" + ")
+    # FlatCat and Categories-MAP write each piece's role after a slash.
+    tagged = [piece.rpartition("/")[::2] for piece in pieces]
+    if all(tag in _CATEGORIES or tag == "ZZZ" for _, tag in tagged):
+        pieces = [letters for letters, _ in tagged]
+    word = checked_word("".join(pieces))
+    if all(tag in _CATEGORIES for _, tag in tagged):
+        return [marked_row(word, [_CATEGORIES[tag].format(piece) for piece, tag in tagged], origin)]
+    return [unmarked_row(word, pieces, origin)]
+
+
+MORFESSOR = Format(
+    "morfessor",
+    "Morfessor segmentations",
+    1,
+    _segmentation,
+    lambda cells: _LINE.fullmatch(cells[0]) is not None,
+)

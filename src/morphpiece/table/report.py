@@ -1,0 +1,72 @@
+"""What a build read, kept and dropped."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from morphpiece.files import StrPath
+from morphpiece.table.rows import Derivation, Inflection, Row
+from morphpiece.table.sheets import writing_sheet
+
+
+@dataclass
+class BuildReport:
+    """Counts of rows. Every row that was read is either kept or dropped for one reason."""
+
+    sources: list[tuple[str, str, int]] = field(default_factory=list)
+    """Each source's name, format and number of rows."""
+    dropped: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)
+    on_drop: Callable[[Sequence[str]], None] | None = field(default=None, repr=False)
+
+    @property
+    def read(self) -> int:
+        return sum(rows for _, _, rows in self.sources)
+
+    @property
+    def kept(self) -> int:
+        return self.read - self.dropped.total()
+
+    def drop(self, row: Row, reason: str) -> None:
+        self.drop_line(row.source, row.line, reason, _cells(row) if self.on_drop else ())
+
+    def drop_line(self, source: str, line: int, reason: str, cells: Sequence[str]) -> None:
+        self.dropped[reason] += 1
+        if self.on_drop:
+            self.on_drop((source, str(line), reason, *cells))
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
+
+    def __str__(self) -> str:
+        by_count = sorted(self.dropped.items(), key=lambda item: (-item[1], item[0]))
+        return "\n".join(
+            [
+                *(f"{name}: {rows:,} rows of {format}" for name, format, rows in self.sources),
+                f"{self.read:,} rows read, {self.kept:,} kept, {self.dropped.total():,} dropped",
+                *(f"  {reason}: {count:,}" for reason, count in by_count),
+                *(f"warning: {warning}" for warning in self.warnings),
+            ]
+        )
+
+
+@contextmanager
+def reporting(dropped: StrPath | None) -> Iterator[BuildReport]:
+    """A report that writes each dropped row to the sheet `dropped`, if there is one."""
+    if dropped is None:
+        yield BuildReport()
+        return
+    with writing_sheet(dropped, for_people=True) as write:
+        write(("file", "line", "reason", "row"))
+        report = BuildReport(on_drop=write)
+        yield report
+        report.on_drop = None
+
+
+def _cells(row: Row) -> tuple[str, ...]:
+    if isinstance(row, Derivation):
+        return row.parent, row.word, row.affix
+    if isinstance(row, Inflection):
+        return row.lemma, row.word, row.features
+    return row.word, " ".join(row.pieces)
