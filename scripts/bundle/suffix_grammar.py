@@ -2,10 +2,15 @@ r"""Split a form of a known lemma into that lemma and suffixes, by a declarative
 
 A grammar is a TOML file:
 
+    forbidden = ['[aou]\+ssä']       # regexes that rule out a written form such as `talo+ssä`
+
     [slots]                          # the suffixes that can fill each slot, as written
     plural = "i j"
     case = "n a ssa"
     possessive = "ni mme"
+
+    [groups]                         # a name for any one of several slots
+    ending = "case possessive"
 
     [classes.noun]
     orders = ["plural? case? possessive?"]   # the slots in order; `?` marks an optional one
@@ -62,6 +67,10 @@ class SuffixGrammar:
     def __init__(self, path: Path) -> None:
         data = tomllib.loads(path.read_text(encoding="utf-8"))
         self.slots = {name: frozenset(text.split()) for name, text in data["slots"].items()}
+        self._choices = {name: [name] for name in self.slots} | {
+            name: text.split() for name, text in data.get("groups", {}).items()
+        }
+        self._forbidden = re.compile("|".join(data.get("forbidden", ())) or "(?!)")
         self.irregular = {lemma: text.split() for lemma, text in data.get("irregular", {}).items()}
         self.classes = {
             name: WordClass(
@@ -72,6 +81,7 @@ class SuffixGrammar:
         }
         for name, word_class in self.classes.items():
             used = {slot.rstrip("?") for order in word_class.orders for slot in order}
+            used = {slot for choice in used for slot in self._choices.get(choice, [choice])}
             if unknown := sorted(used - self.slots.keys()):
                 raise MorphPieceError(f"{path}: {name} uses {unknown[0]!r}; add it to [slots]")
         self._longest = max(len(suffix) for slot in self.slots.values() for suffix in slot)
@@ -92,7 +102,7 @@ class SuffixGrammar:
         *,
         filled: Collection[str] = (),
     ) -> Parse | None:
-        """The best parse: most `filled` slots, then fewest changes, then fewest suffixes.
+        """The best parse: nearest to `filled`, then fewest changes, then fewest suffixes.
 
         `filled` names the slots that the source's tags say the form has. If no rule gives the
         stem, the one most like a stem of the lemma is taken.
@@ -103,6 +113,7 @@ class SuffixGrammar:
             parses or self._nearest_parses(lemma, form, classes),
             key=lambda parse: (
                 -sum(slot in filled for slot in parse.ending.slots),
+                sum(slot not in filled for slot in parse.ending.slots) if filled else 0,
                 parse.changes,
                 len(parse.ending.suffixes),
                 -len(parse.stem),
@@ -116,7 +127,11 @@ class SuffixGrammar:
         for stem, changes in self.stems(lemma, word_class).items():
             if form.startswith(stem):
                 for ending in self.endings(form[len(stem) :], word_class):
-                    yield Parse(stem, changes, ending)
+                    if self.allows(stem, ending):
+                        yield Parse(stem, changes, ending)
+
+    def allows(self, stem: str, ending: Ending) -> bool:
+        return not self._forbidden.search("+".join((stem, *ending.suffixes)))
 
     def _nearest_parses(self, lemma: str, form: str, classes: Iterable[str]) -> list[Parse]:
         scored = [
@@ -133,6 +148,7 @@ class SuffixGrammar:
             for likeness, cut, endings in scored
             if likeness == best
             for ending in endings
+            if self.allows(form[:cut], ending)
         ]
 
     def _stems(self, lemma: str, word_class: str) -> Mapping[str, int]:
@@ -155,13 +171,13 @@ class SuffixGrammar:
             if not letters:
                 yield Ending((), ())
             return
-        slot = order[0].rstrip("?")
-        if slot != order[0]:
+        if order[0].endswith("?"):
             yield from self._fill(letters, order[1:])
-        for cut in range(1, min(len(letters), self._longest) + 1):
-            if letters[:cut] in self.slots[slot]:
-                for rest in self._fill(letters[cut:], order[1:]):
-                    yield Ending((letters[:cut], *rest.suffixes), (slot, *rest.slots))
+        for slot in self._choices[order[0].rstrip("?")]:
+            for cut in range(1, min(len(letters), self._longest) + 1):
+                if letters[:cut] in self.slots[slot]:
+                    for rest in self._fill(letters[cut:], order[1:]):
+                        yield Ending((letters[:cut], *rest.suffixes), (slot, *rest.slots))
 
 
 def _rules(stage: str) -> tuple[tuple[re.Pattern[str], str], ...]:
