@@ -1,0 +1,1 @@
+"""Rebuilds the bundled tokenizers from the recipes in morphtables/."""

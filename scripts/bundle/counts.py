@@ -1,0 +1,83 @@
+"""Training counts with case and punctuation, from folded frequencies and a sample of text."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+import regex
+
+RUNNING_WORDS = 100_000_000
+
+_WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’][\p{L}\p{M}]+)*")
+_NO_LETTERS = regex.compile(r"[^\p{L}\p{M}\s]+")
+# The guess at a word's case weighs as much as this many occurrences in the text.
+_GUESS_WEIGHT = 2
+_RARE = 3
+
+
+def training_counts(
+    frequencies: Mapping[str, float],
+    lines: Iterable[str],
+    listed: Iterable[str],
+    *,
+    fold: Callable[[str], str],
+    capitalize: Callable[[str], str],
+    text_share: float,
+) -> dict[str, int]:
+    """Counts as if from `RUNNING_WORDS` words of text.
+
+    A word's frequency is shared among its spellings as in `lines`. Where they have too few of
+    it, it is capitalised as often as their rare words of its kind: `listed` in the table in
+    lower case, listed as a name or noun with a capital, or not listed.
+    """
+    chunks = Counter(chunk for line in lines for chunk in line.split())
+    written: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    separators: Counter[str] = Counter()
+    for chunk, count in chunks.items():
+        for word in _WORD.findall(chunk):
+            written[fold(word).replace("’", "'")][word.replace("’", "'")] += count
+        for run in _NO_LETTERS.findall(_WORD.sub(" ", chunk)):
+            separators[run] += count
+    spelling = {
+        fold(word): word for word in sorted(listed, key=lambda word: (word.islower(), word))
+    }
+
+    def kind(folded: str) -> bool | None:
+        return spelling[folded].islower() if folded in spelling else None
+
+    capital_share = _capital_shares(written, kind)
+    text_size = sum(spellings.total() for spellings in written.values()) or 1
+    text_share = text_share if frequencies else 1.0
+    counts: defaultdict[str, float] = defaultdict(float)
+    for folded in frequencies.keys() | written.keys():
+        seen = written.get(folded, Counter())
+        share = (1 - text_share) * frequencies.get(
+            folded, 0
+        ) + text_share * seen.total() / text_size
+        plain = spelling.get(folded) or min(
+            (word for word in seen if word.islower()), default=folded
+        )
+        weights: defaultdict[str, float] = defaultdict(float, seen)
+        weights[capitalize(plain)] += _GUESS_WEIGHT * capital_share[kind(folded)]
+        weights[plain] += _GUESS_WEIGHT * (1 - capital_share[kind(folded)])
+        for word, weight in weights.items():
+            # Frequency lists straighten apostrophes, and texts are written with both.
+            for styled in (word, word.replace("'", "’")):
+                counts[styled] += share * weight / (seen.total() + _GUESS_WEIGHT) / 2
+    for run, count in separators.items():
+        counts[run] += count / text_size
+    rounded = {word: round(share * RUNNING_WORDS) for word, share in sorted(counts.items())}
+    return {word: count for word, count in rounded.items() if count}
+
+
+def _capital_shares(
+    written: Mapping[str, Counter[str]], kind: Callable[[str], bool | None]
+) -> dict[bool | None, float]:
+    capitalised: Counter[bool | None] = Counter()
+    total: Counter[bool | None] = Counter()
+    for folded, spellings in written.items():
+        if spellings.total() <= _RARE:
+            capitalised[kind(folded)] += sum(
+                n for word, n in spellings.items() if word[0].isupper()
+            )
+            total[kind(folded)] += spellings.total()
+    return {each: (capitalised[each] + 1) / (total[each] + 10) for each in (True, False, None)}
