@@ -2,7 +2,7 @@
 
 import codecs
 import gzip
-import io
+import os
 import shutil
 import tempfile
 import warnings
@@ -74,7 +74,7 @@ def documents(path: StrPath, encoding: str | None = None) -> Iterator[Document]:
         if not stream.seekable():
             pipe, stream = stream, stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(pipe, stream)
-        size = stream.seek(0, io.SEEK_END)
+        size = stream.seek(0, os.SEEK_END)
         allowance = _Allowance(max(ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * size))
         try:
             yield from _unpack(stream, Path(path).name, encoding, allowance, 0)
@@ -140,7 +140,7 @@ def _lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
     except LookupError:
         raise MorphPieceError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from None
     with text:
-        text.buffer.seek(0)
+        os.lseek(stream.fileno(), 0, os.SEEK_SET)
         number = 0
         try:
             while line := text.readline(MAX_ROW_CHARACTERS + 2):

@@ -65,10 +65,7 @@ def _text_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
     while item := (ahead.pop(0) if ahead else next(source, None)):
         number, line = item
         fault = ""
-        if delimiter == FIRST_SPACE:
-            cells = line.split(maxsplit=1)
-        else:
-            cells = line.split(delimiter)
+        cells = line.split(maxsplit=1) if delimiter == FIRST_SPACE else line.split(delimiter)
         if '"' in line and delimiter not in (WHOLE_LINE, FIRST_SPACE) and _opens_quote(cells):
             ahead.extend(islice(source, _MAX_LINES_IN_ROW - len(ahead)))
             if quoted := _quoted_cells(chain([item], ahead), delimiter):
