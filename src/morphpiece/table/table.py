@@ -16,7 +16,12 @@ from morphpiece.files import StrPath
 from morphpiece.language import language_code
 from morphpiece.morphemes import Role, checked_morphemes, role_of
 from morphpiece.progress import track
+from morphpiece.table.build import build_entries
 from morphpiece.table.entry import Entry
+from morphpiece.table.frequencies import Frequencies
+from morphpiece.table.overrides import read_overrides
+from morphpiece.table.readers import read_sources
+from morphpiece.table.report import BuildReport, reporting
 from morphpiece.table.storage import Stored, open_table, write_table
 
 # Hyphens, stops and slashes join words that also stand alone, so they are never inferred.
@@ -32,6 +37,8 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         self, entries: Iterable[Entry], *, language: str, inner_characters: str | None = None
     ) -> None:
         self.language = language_code(language)
+        self.report: BuildReport | None = None
+        """What became of the rows, if `build` made this table."""
         self._declared_characters = _checked_inner_characters(inner_characters)
         # Sorted columns take half the memory of a dict of entries; Finnish has millions.
         self._words: list[str] = []
@@ -43,6 +50,51 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
             self._append(entry)
         if any(first >= second for first, second in pairwise(self._words)):
             self._sort()
+
+    @classmethod
+    def build(
+        cls,
+        sources: StrPath | Iterable[StrPath],
+        *,
+        language: str,
+        frequencies: Mapping[str, float] | StrPath | None = None,
+        overrides: StrPath | Iterable[StrPath] | None = None,
+        inner_characters: str | None = None,
+        format: str | None = None,
+        columns: str | None = None,
+        encoding: str | None = None,
+        skip_bad_rows: bool = False,
+        dropped: StrPath | None = None,
+    ) -> "MorphTable":
+        """A table from files in any of the known formats, saved tables and bundled languages.
+
+        `frequencies` gives words' counts, which help to tell roots from derived words.
+        The result's `report` counts the rows, and those not used go to the file `dropped`.
+        """
+        code = language_code(language)
+        shares = Frequencies(frequencies, code)
+        rules = read_overrides(() if overrides is None else overrides)
+        with reporting(dropped) as report:
+            rows = read_sources(
+                sources,
+                report,
+                language=code,
+                format=format,
+                columns=columns,
+                encoding=encoding,
+                skip_bad_rows=skip_bad_rows,
+            )
+            entries = build_entries(
+                rows, report, language=code, frequencies=shares, overrides=rules
+            )
+            table = cls(entries, language=code, inner_characters=inner_characters)
+        if not table:
+            reasons = ", ".join(sorted(report.dropped)) or "no rows"
+            raise MorphPieceError(
+                f"the sources gave no entry ({reasons}); give rows of single words"
+            )
+        table.report = report
+        return table
 
     @classmethod
     def from_entries(
