@@ -2,7 +2,7 @@ r"""Split a form of a known lemma into that lemma and suffixes, by a declarative
 
 A grammar is a TOML file:
 
-    forbidden = ['[aou]\+ssä']       # regexes that rule out a written form such as `talo+ssä`
+    forbidden = ['[aou]\+ssä']       # regexes that rule out a parse written `katu:kadu+ssä`
 
     [slots]                          # the suffixes that can fill each slot, as written
     plural = "i j"
@@ -127,11 +127,11 @@ class SuffixGrammar:
         for stem, changes in self.stems(lemma, word_class).items():
             if form.startswith(stem):
                 for ending in self.endings(form[len(stem) :], word_class):
-                    if self.allows(stem, ending):
+                    if self.allows(lemma, stem, ending):
                         yield Parse(stem, changes, ending)
 
-    def allows(self, stem: str, ending: Ending) -> bool:
-        return not self._forbidden.search("+".join((stem, *ending.suffixes)))
+    def allows(self, lemma: str, stem: str, ending: Ending) -> bool:
+        return not self._forbidden.search("+".join((f"{lemma}:{stem}", *ending.suffixes)))
 
     def _nearest_parses(self, lemma: str, form: str, classes: Iterable[str]) -> list[Parse]:
         scored = [
@@ -148,7 +148,7 @@ class SuffixGrammar:
             for likeness, cut, endings in scored
             if likeness == best
             for ending in endings
-            if self.allows(form[:cut], ending)
+            if self.allows(lemma, form[:cut], ending)
         ]
 
     def _stems(self, lemma: str, word_class: str) -> Mapping[str, int]:

@@ -42,7 +42,7 @@ class Ragged:
 
     @classmethod
     def of_texts(cls, texts: Iterable[str]) -> "Ragged":
-        return cls.of(text.encode() for text in texts)
+        return cls.of(text.encode(errors="surrogateescape") for text in texts)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, name: str) -> "Ragged":
@@ -67,7 +67,9 @@ class Ragged:
     @cached_property
     def texts(self) -> list[str]:
         data = self.values.tobytes()
-        return [data[start:end].decode(errors="replace") for start, end in pairwise(self.starts)]
+        return [
+            data[start:end].decode(errors="surrogateescape") for start, end in pairwise(self.starts)
+        ]
 
     def check(self, limit: int, part: str) -> None:
         require_below(self.values, limit, sum(self.lengths), part)

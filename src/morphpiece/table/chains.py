@@ -23,6 +23,7 @@ _SURE_SHARE = P("SURE", 0.7)
 _LIKELY_SHARE = P("LIKE", 0.4)
 _MIN_PARTNERS = P("PART", 3)
 _MAX_LINK = 3
+_LINK_SHARE = 0.25
 
 
 class _Paradigms:
@@ -69,7 +70,6 @@ class _Paradigms:
     def _fill_several_cells(self, endings: list[str], edge: int) -> bool:
         cells: list[str] = []
         for ending in endings:
-            # A single letter is some ending by accident too often to count in full.
             if all(self.meet(ending, other) for other in cells):
                 cells.append(ending)
                 if sum(

@@ -6,6 +6,31 @@ from collections.abc import Sequence
 from morphpiece.morphemes import Role, bare, role_of
 
 
+class _BaseLetters(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        letter = chr(code)
+        base, *marks = unicodedata.normalize("NFD", letter)
+        self[code] = (base if all(map(unicodedata.combining, marks)) else letter).lower()[0]
+        return self[code]
+
+
+_BASE_LETTERS = _BaseLetters()
+
+
+def plain(text: str) -> str:
+    """`text` without case and accents, letter for letter."""
+    return text.lower() if text.isascii() else text.translate(_BASE_LETTERS)
+
+
+def shared_start(first: str, second: str) -> int:
+    if second.startswith(first):
+        return len(first)
+    for index, (left, right) in enumerate(zip(first, second, strict=False)):
+        if left != right:
+            return index
+    return len(second)
+
+
 def folded(text: str) -> str:
     """The letters and digits of `text`, without case and accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFD", text.casefold())))

@@ -78,15 +78,9 @@ def _first_guesses(
     )
 
     def stem_score(piece: str) -> float:
-        return (
-            min(len(piece), 6)
-            - 0.7 * math.log2(counts[piece])
-            + (
-                3 * starts[piece] / counts[piece]
-                if counts[piece] > 1
-                else 2 + bool(starts[piece]) / 2
-            )
-        )
+        count = counts[piece]
+        starting = starts[piece] / count if count > 1 else (4 + starts[piece]) / 6
+        return min(len(piece), 6) - 0.7 * math.log2(count) + 3 * starting
 
     chief = {split: max(split, key=stem_score) for split in splits}
     stems.update(chief.values())

@@ -1,0 +1,36 @@
+"""The word list inside a Tesseract OCR model: words of web text, without frequencies."""
+
+import struct
+from collections.abc import Iterator
+
+from bundle.context import Context
+
+# The places of the word graph, the alphabet and the next part in a model's table of contents.
+_GRAPH, _ALPHABET, _AFTER_ALPHABET = 19, 21, 22
+_LAST_EDGE, _ENDS_WORD, _FLAG_BITS = 1, 4, 3
+
+
+def words(context: Context) -> Iterator[str]:
+    (path,) = context.package(f"tesseract-ocr-{context.language}").rglob("*.traineddata")
+    data = path.read_bytes()
+    (parts,) = struct.unpack_from("<i", data)
+    offsets = struct.unpack_from(f"<{parts}q", data, 4)
+    _, *lines = data[offsets[_ALPHABET] : offsets[_AFTER_ALPHABET]].decode().splitlines()
+    alphabet = [line.split(" ")[0] for line in lines]
+    header = struct.Struct("<hii")
+    _, letter_count, edge_count = header.unpack_from(data, offsets[_GRAPH])
+    edges = struct.unpack_from(f"<{edge_count}Q", data, offsets[_GRAPH] + header.size)
+    letter_bits = letter_count.bit_length()
+
+    def walk(node: int, start: str) -> Iterator[str]:
+        for index in range(node, edge_count):
+            flags, letter = divmod(edges[index], 1 << letter_bits)
+            word = start + alphabet[letter]
+            if flags & _ENDS_WORD:
+                yield word
+            if target := flags >> _FLAG_BITS:
+                yield from walk(target, word)
+            if flags & _LAST_EDGE:
+                return
+
+    return (word for word in walk(0, "") if word.isalpha())

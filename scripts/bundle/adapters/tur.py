@@ -1,0 +1,82 @@
+"""Turkish: the likeliest of Zemberek's analyses of each frequent word."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from bundle.adapters.wordfreq import frequencies as wordfreq_frequencies
+from bundle.adapters.zemberek import WITHOUT_CIRCUMFLEX, Analysis, analyses, unigrams
+from bundle.context import Context
+from bundle.readings import PARTICLE, Reading, choose, derivations, most_frequent, rows
+from morphpiece.language import orthography
+from morphpiece.table.rows import Row
+
+_PARTICLES = {"Adv", "Conj", "Det", "Postp", "Ques"}
+# A word is a name if it comes before an apostrophe this often, against standing alone.
+_NAME_SHARE = 0.1
+
+
+def frequencies(context: Context) -> Iterator[tuple[str, float]]:
+    """The mean of wordfreq's short list and Zemberek's long one, which is mostly news."""
+    short = dict(wordfreq_frequencies(context, name="small_tr"))
+    long = {context.fold(word): share for word, share in unigrams(context)}
+    for word in sorted(short.keys() | long.keys()):
+        if word.replace("'", "").isalpha():
+            yield word, (short.get(word, long.get(word, 0)) + long.get(word, 0)) / 2
+
+
+def segmentations(
+    context: Context, *, words: int, productive: list[str], excess: float
+) -> Iterator[Row]:
+    """A lemma is split further at the suffixes whose tags are `productive`."""
+    found = analyses(context, most_frequent(context.frequencies, words))
+    readings = {word: _readings(context, word, each) for word, each in found.items()}
+    choice = choose(readings, context.frequencies)
+    entries = {word: reading.morphemes for word, reading in choice.best.items()}
+    entries |= derivations(
+        choice, readings, lambda reading: set(reading.labels) <= set(productive), excess=excess
+    )
+    for word in _names(context, found):
+        if len(entries.get(word, ())) > 1 and word not in choice.lemma_frequencies:
+            del entries[word]
+        entries[_capitalized(word)] = (_capitalized(word),)
+    return rows(entries, capitalized=_capitalized)
+
+
+def _readings(context: Context, word: str, found: list[Analysis]) -> list[Reading]:
+    """A name takes most suffixes after an apostrophe, so it is read only as a last resort."""
+    usable = [each for each in found if each.subclass != "Abbrv" and each.pos != "Dup"]
+    common = [each for each in usable if each.root.islower()]
+    return sorted({_reading(context, word, each) for each in common or usable})
+
+
+def _reading(context: Context, word: str, analysis: Analysis) -> Reading:
+    written = [pair for pair in zip(analysis.suffixes, analysis.tags, strict=True) if pair[0]]
+    stem = analysis.root
+    if word[: len(stem) - 1].translate(WITHOUT_CIRCUMFLEX) == stem[:-1]:
+        stem = word[: len(stem) - 1] + stem[-1]
+    if not written and context.fold(stem) != word:
+        stem = word if stem.islower() else _capitalized(word)
+    return Reading(
+        stem,
+        PARTICLE if analysis.pos in _PARTICLES else analysis.pos,
+        tuple(tag for _, tag in written),
+        (stem, *(f"#{suffix}" for suffix, _ in written)),
+    )
+
+
+def _names(context: Context, found: dict[str, list[Analysis]]) -> list[str]:
+    """The names that could pass for common words, such as `Yılmaz`."""
+    before_apostrophe: defaultdict[str, float] = defaultdict(float)
+    for word, share in context.frequencies.items():
+        if "'" in word:
+            before_apostrophe[word.partition("'")[0]] += share
+    return [
+        word
+        for word, each in found.items()
+        if before_apostrophe[word] > _NAME_SHARE * context.frequencies[word]
+        and any(analysis.subclass == "Prop" and not any(analysis.suffixes) for analysis in each)
+    ]
+
+
+def _capitalized(word: str) -> str:
+    return orthography("tur").upper(word[0]) + word[1:]

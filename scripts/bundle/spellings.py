@@ -1,0 +1,56 @@
+"""Sharing a folded word's frequency among the spellings that a dictionary has for it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+import regex
+
+from bundle.lexicon import Lexicon
+from bundle.paradigms import Lexeme, Paradigms
+
+# After a word or a comma, a capital belongs to the word and not to the sentence.
+_INNER_WORD = regex.compile(r"(?<=[\p{Ll},] )\p{L}+")
+_SWISS_SS = regex.compile(r"(?:ei|ie|au|äu|eu)ss")
+# The guess from a lexeme's other forms weighs as much as this many occurrences in the text.
+_GUESS_WEIGHT = 2
+# Below this share, a name is left to be read as the capitalised form of a common word.
+LEAST_NAME_SHARE = 0.3
+
+
+def inner_words(lines: Iterable[str]) -> Counter[str]:
+    """How often each spelling stands inside a sentence."""
+    return Counter(word for line in lines for word in _INNER_WORD.findall(line))
+
+
+def weighed_lexicon(
+    readings: Mapping[str, Lexeme],
+    frequencies: Mapping[str, float],
+    written: Counter[str],
+    paradigms: Paradigms,
+) -> Lexicon:
+    """The lexicon of `readings`, whose folded spellings all have a frequency."""
+    rivals = defaultdict(list)
+    for word in sorted(readings):
+        rivals[word.casefold()].append(word)
+    # What a lexeme is sure of: the forms that no other lexeme spells alike.
+    sure: defaultdict[Lexeme, float] = defaultdict(lambda: 1e-8)
+    for folded, words in rivals.items():
+        if len(lexemes := {readings[word] for word in words}) == 1:
+            sure[lexemes.pop()] += frequencies[folded]
+
+    lexicon = Lexicon(paradigms)
+    for folded, words in rivals.items():
+        guesses = [sure[readings[word]] * _plausibility(word, readings[word]) for word in words]
+        total = _GUESS_WEIGHT + sum(written[word] for word in words)
+        for word, guess in zip(words, guesses, strict=True):
+            share = (written[word] + _GUESS_WEIGHT * guess / sum(guesses)) / total
+            is_name = not word.islower() and not paradigms.capital_parts
+            if not is_name or share >= LEAST_NAME_SHARE:
+                lexicon.add(word, readings[word], share * frequencies[folded])
+    return lexicon
+
+
+def _plausibility(word: str, lexeme: Lexeme) -> float:
+    """Folding makes ß and ss alike. The standard spelling has ß after a diphthong or as its lemma."""
+    is_variant = _SWISS_SS.search(word) or ("ß" in word) != ("ß" in lexeme.lemma)
+    return 0.05 if is_variant else 1.0

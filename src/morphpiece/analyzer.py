@@ -1,0 +1,121 @@
+"""The analyzer: a transducer between words and morphemes, as users see it."""
+
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any
+
+from morphpiece import container
+from morphpiece.analysis import Analysis
+from morphpiece.arrays import Ragged
+from morphpiece.engines.kernel import kernel_wanted
+from morphpiece.errors import MorphPieceError
+from morphpiece.files import StrPath, replacing
+from morphpiece.fst.guess import Guesser
+from morphpiece.fst.search import Path, analyses, spelling
+from morphpiece.fst.transducer import Transducer
+from morphpiece.morphemes import JOINT, MAX_WORD_CHARACTERS, Role, bare, role_of
+
+if TYPE_CHECKING:
+    from morphpiece.table.table import MorphTable
+
+
+class Analyzer:
+    """Segments words that no table lists, and spells sequences of morphemes."""
+
+    def __init__(self, transducer: Transducer, language: str) -> None:
+        self._transducer = transducer
+        self._language = language
+        self._guesser = Guesser(transducer)
+        self._kernel = None
+        if kernel_wanted():
+            from morphpiece import _kernel
+
+            self._kernel = _kernel.Transducer(self._contents().arrays, transducer.search)
+
+    @classmethod
+    def train(cls, table: "MorphTable") -> "Analyzer":
+        """Learn the morphemes, their order and their spelling changes from a table."""
+        from morphpiece.training.options import checked_table
+        from morphpiece.training.transducer import learn_transducer
+
+        table = checked_table(table)
+        return cls(learn_transducer(table.items()), table.language)
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Analyzer":
+        return cls._from_bytes(container.read_bytes(path), path)
+
+    def save(self, path: StrPath) -> None:
+        with replacing(path) as temporary:
+            temporary.write_bytes(container.pack("analyzer", self._contents()))
+
+    @property
+    def language(self) -> str:
+        return self._language
+
+    def analyze(self, word: str, *, guess: bool = False) -> Analysis | None:
+        """The best analysis, or None. With `guess`, a stem may be one that was never seen."""
+        if not 0 < len(word) <= MAX_WORD_CHARACTERS:
+            return None
+        if self._kernel is not None and not guess:
+            found = self._kernel.analyze(word)
+            return _analysis(*found) if found else None
+        guesses = self._guesser.stems_written if guess else None
+        paths = analyses(self._transducer, word, guesses=guesses)
+        return _path_analysis(paths[0]) if paths else None
+
+    def alternatives(
+        self, word: str, *, guess: bool = False, limit: int = 5
+    ) -> list[tuple[Analysis, float]]:
+        """Different analyses, best first, each with its negative log probability."""
+        if not 0 < len(word) <= MAX_WORD_CHARACTERS:
+            return []
+        guesses = self._guesser.stems_written if guess else None
+        best: dict[tuple[str, ...], Path] = {}
+        for path in analyses(self._transducer, word, guesses=guesses, alternatives=True):
+            best.setdefault(path.morphemes, path)
+        scale = self._transducer.search.scale
+        return [(_path_analysis(path), path.cost / scale) for path in best.values()][:limit]
+
+    def generate(self, morphemes: Iterable[str]) -> str:
+        """The likeliest spelling: `blog`, `#ing` is `blogging`. Failing that, the plain join."""
+        if isinstance(morphemes, str):
+            raise MorphPieceError(f"expected a list of morphemes, such as {morphemes.split()}")
+        names = [name for name in morphemes if name != JOINT]
+        choices = [
+            self._transducer.allomorphs.of_name(name)
+            or (self._guesser.allomorphs_of(name) if role_of(name) is Role.STEM else [])
+            for name in names
+        ]
+        spelled = spelling(self._transducer, choices) if len(names) > 1 else None
+        return spelled or "".join(map(bare, names))
+
+    def __repr__(self) -> str:
+        return f"<Analyzer for {self._language}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._from_bytes, (container.pack("analyzer", self._contents()), "the pickle")
+
+    @classmethod
+    def _from_bytes(cls, data: bytes, name: StrPath) -> "Analyzer":
+        with container.unpacking(data, "analyzer", name) as (settings, arrays):
+            morphemes = Ragged.from_arrays(arrays, "morphemes")
+            contents = container.Contents(settings["search"], arrays)
+            transducer = Transducer.from_contents(contents, morphemes)
+            transducer.check()
+            return cls(transducer, str(settings["language"]))
+
+    def _contents(self) -> container.Contents:
+        search, arrays = self._transducer.to_contents()
+        morphemes = self._transducer.allomorphs.names.to_arrays("morphemes")
+        return container.Contents(
+            {"language": self._language, "search": search}, morphemes | arrays
+        )
+
+
+def _analysis(morphemes: tuple[str, ...], lengths: Iterable[int]) -> Analysis:
+    return Analysis(morphemes, tuple(pairwise(accumulate(lengths, initial=0))), "fst")
+
+
+def _path_analysis(path: Path) -> Analysis:
+    return _analysis(path.morphemes, (len(step.surface) for step in path.steps))

@@ -1,0 +1,47 @@
+"""Encoding many texts into one array, on several threads."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morphpiece.engines.engine import Engine
+from morphpiece.errors import MorphPieceError
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """The ids of several texts, end to end. `batch[i]` is a view of one text's ids."""
+
+    ids: NDArray[np.uint32]
+    starts: NDArray[np.int64]
+    """Where each text's ids start, and last the number of ids."""
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, text: int) -> NDArray[np.uint32]:
+        at = range(len(self))[text]
+        return self.ids[self.starts[at] : self.starts[at + 1]]
+
+    def __iter__(self) -> Iterator[NDArray[np.uint32]]:
+        return (self.ids[start:end] for start, end in pairwise(self.starts.tolist()))
+
+    def tolist(self) -> list[list[int]]:
+        ids = self.ids.tolist()
+        return [ids[start:end] for start, end in pairwise(self.starts.tolist())]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def encode_parts(engine: Engine, parts: Sequence[str | bytes | int], threads: int | None) -> Batch:
+    if threads is not None and threads < 1:
+        raise MorphPieceError(f"threads is {threads}; give 1 or more, or None for every core")
+    ids, ends = engine.encode_batch(parts, threads or usable_cores())
+    starts = np.concatenate([np.zeros(1, np.int64), np.frombuffer(ends, np.int64)])
+    return Batch(np.frombuffer(ids, np.uint32), starts)

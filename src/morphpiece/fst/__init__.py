@@ -1,0 +1,1 @@
+"""The finite-state route: a weighted transducer between words and their morphemes."""

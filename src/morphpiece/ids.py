@@ -1,0 +1,26 @@
+"""Taking ids from users, who hold them in lists, arrays and tensors."""
+
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+from morphpiece.errors import MorphPieceError
+
+
+def id_list(ids: Iterable[int]) -> list[Any]:
+    if isinstance(ids, list):
+        return ids
+    if isinstance(ids, str | bytes):
+        raise MorphPieceError(f"expected ids but got {type(ids).__name__}; encode the text first")
+    values = ids.tolist() if hasattr(ids, "tolist") else ids
+    return list(values) if isinstance(values, Iterable) else [values]
+
+
+def checked_id(value: Any, vocab_size: int) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise MorphPieceError(f"{value!r:.40} is not an id; give one row of integers") from None
+    if not 0 <= number < vocab_size:
+        raise MorphPieceError(f"id {number} is out of range; ids run from 0 to {vocab_size - 1}")
+    return number

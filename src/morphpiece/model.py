@@ -1,0 +1,111 @@
+"""Everything that decides a tokenizer's ids, and its place in a file."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from morphpiece.arrays import Arrays, Ragged, numbers, require, require_below
+from morphpiece.casing import Casing
+from morphpiece.container import Contents
+from morphpiece.fst.transducer import Transducer
+from morphpiece.lexicon import Lexicon
+from morphpiece.morphemes import MAX_MORPHEMES
+from morphpiece.morphology import Morphology
+from morphpiece.normalize import STEPS
+from morphpiece.pretokenize import Scanner
+from morphpiece.vocabulary import Vocabulary
+
+FALLBACKS = ("bpe",)
+
+
+@dataclass(frozen=True)
+class Model:
+    languages: tuple[str, ...]
+    inner_characters: str
+    normalize: tuple[str, ...]
+    fallback: str
+    scanner: Scanner
+    morphology: Morphology
+    vocabulary: Vocabulary
+    clitic_texts: Ragged
+    """Suffixes with the mark that sets them off: `'s`, `'lardan`, `:ssa`."""
+    clitic_ids: Ragged
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> "Model":
+        settings, arrays = contents
+        lexicon = Lexicon.from_arrays(arrays, settings["sources"])
+        smalls, capitals = (Ragged.from_arrays(arrays, name) for name in ("smalls", "capitals"))
+        transducers = (
+            Transducer.from_contents(Contents(search, _within(arrays, at)), lexicon.morphemes)
+            for at, search in enumerate(settings["searches"])
+        )
+        require(set(settings["normalize"]) <= set(STEPS), "normalisation")
+        require(settings["fallback"] in FALLBACKS, "fallback")
+        return cls(
+            tuple(map(str, settings["languages"])),
+            str(settings["inner_characters"]),
+            tuple(settings["normalize"]),
+            settings["fallback"],
+            Scanner.from_arrays(arrays, settings["digits"]),
+            Morphology(
+                lexicon,
+                tuple(Casing(*pair) for pair in zip(smalls, capitals, strict=True)),
+                tuple(transducers),
+                tuple(arrays["transducer_casings"]),
+            ),
+            Vocabulary.from_arrays(arrays),
+            Ragged.from_arrays(arrays, "clitic_texts"),
+            Ragged.from_arrays(arrays, "clitic_ids"),
+        )
+
+    def to_contents(self) -> Contents:
+        morphology = self.morphology
+        transducers = [transducer.to_contents() for transducer in morphology.transducers]
+        settings = {
+            "languages": self.languages,
+            "inner_characters": self.inner_characters,
+            "normalize": self.normalize,
+            "digits": self.scanner.digits,
+            "fallback": self.fallback,
+            "sources": morphology.lexicon.source_names,
+            "searches": [contents.settings for contents in transducers],
+        }
+        arrays = {
+            **self.scanner.to_arrays(),
+            **Ragged.of(casing.smalls for casing in morphology.casings).to_arrays("smalls"),
+            **Ragged.of(casing.capitals for casing in morphology.casings).to_arrays("capitals"),
+            **self.vocabulary.to_arrays(),
+            **self.clitic_texts.to_arrays("clitic_texts"),
+            **self.clitic_ids.to_arrays("clitic_ids"),
+            **morphology.lexicon.to_arrays(),
+            "transducer_casings": numbers(morphology.transducer_casings),
+        }
+        for at, contents in enumerate(transducers):
+            arrays |= {f"fst{at}.{name}": values for name, values in contents.arrays.items()}
+        return Contents(settings, arrays)
+
+    @cached_property
+    def clitics(self) -> dict[str, list[int]]:
+        return dict(zip(self.clitic_texts.texts, map(list, self.clitic_ids), strict=True))
+
+    def check(self) -> None:
+        """Check every index. The kernel does the same as it loads, and far faster."""
+        morphology = self.morphology
+        self.scanner.check()
+        self.vocabulary.check(len(morphology.casings))
+        self.clitic_texts.check(1 << 8, "clitics")
+        self.clitic_ids.check(len(self.vocabulary), "clitics")
+        require_below(self.clitic_ids.lengths, 2 * MAX_MORPHEMES, len(self.clitic_texts), "clitics")
+        require(0 not in self.clitic_ids.lengths, "clitics")
+        morphology.lexicon.check()
+        for casing in morphology.casings:
+            casing.check()
+        for transducer in morphology.transducers:
+            transducer.check()
+        casings = numbers(morphology.transducer_casings)
+        require_below(casings, len(morphology.casings), len(morphology.transducers), "casings")
+
+
+def _within(arrays: Arrays, transducer: int) -> Arrays:
+    prefix = f"fst{transducer}."
+    return {name[len(prefix) :]: arrays[name] for name in arrays if name.startswith(prefix)}

@@ -1,0 +1,264 @@
+"""The tokenizer, as users see it."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, Literal
+
+from morphpiece import container
+from morphpiece.alignment import Span
+from morphpiece.analysis import Analysis, Explanation
+from morphpiece.bundled import bundled_path
+from morphpiece.engines.engine import start_engine
+from morphpiece.errors import MorphPieceError
+from morphpiece.files import StrPath, replacing
+from morphpiece.ids import checked_id, id_list
+from morphpiece.model import Model
+from morphpiece.normalize import Normalizer
+from morphpiece.offsets import Offsets
+from morphpiece.stream import DecodeStream
+from morphpiece.vocabulary import SURROGATE, Kind
+
+if TYPE_CHECKING:
+    from morphpiece.analyzer import Analyzer
+    from morphpiece.batch import Batch
+    from morphpiece.explain import Explainer
+    from morphpiece.table.table import MorphTable
+
+AllowSpecial = bool | Collection[str]
+
+
+class Tokenizer:
+    """Text to ids and back, losslessly. It never changes, so threads and forks can share one."""
+
+    def __init__(self, data: bytes, name: StrPath = "the tokenizer") -> None:
+        """Use `from_pretrained`, `load` or `train`."""
+        with container.unpacking(data, "tokenizer", name) as contents:
+            self._model = Model.from_contents(contents)
+            self._engine = start_engine(self._model)
+        self._data = data
+        self._vocabulary = self._model.vocabulary
+        self._normalizer = Normalizer(self._model.normalize, (*self.languages, "und")[0])
+
+    @classmethod
+    def from_pretrained(cls, language: str) -> "Tokenizer":
+        """A bundled tokenizer; `languages()` lists them."""
+        return cls.load(bundled_path(language))
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Tokenizer":
+        return cls(container.read_bytes(path), path)
+
+    @classmethod
+    def train(
+        cls,
+        texts: Iterable[str] | None = None,
+        *,
+        counts: Mapping[str, int] | None = None,
+        table: "MorphTable | Sequence[MorphTable] | None" = None,
+        analyzer: "Analyzer | Literal['auto'] | None" = "auto",
+        vocab_size: int = 32_000,
+        keep_whole: int = 0,
+        fallback: str = "bpe",
+        digits: str = "single",
+        special_tokens: Iterable[str] | None = None,
+        normalize: str | Iterable[str] | None = None,
+    ) -> "Tokenizer":
+        """Train on texts, word counts or both. docs/training.md explains the options."""
+        from morphpiece.training.assemble import train_model
+        from morphpiece.training.options import Options
+
+        options = Options.checked(
+            table, analyzer, vocab_size, keep_whole, fallback, digits, special_tokens, normalize
+        )
+        return cls(container.pack("tokenizer", train_model(texts, counts, options).to_contents()))
+
+    def save(self, path: StrPath) -> None:
+        with replacing(path) as temporary:
+            temporary.write_bytes(self._data)
+
+    def encode(self, text: str | bytes, *, allow_special: AllowSpecial = False) -> list[int]:
+        """A special token's name is ordinary text unless `allow_special` admits it."""
+        if type(text) is str and not allow_special and not self._normalizer.steps:
+            return self._engine.encode(text)
+        ids = []
+        for part in self._parts(text, self._special_pattern(allow_special)):
+            ids += [part] if isinstance(part, int) else self._engine.encode(part)
+        return ids
+
+    def encode_batch(
+        self,
+        texts: Iterable[str | bytes],
+        *,
+        threads: int | None = None,
+        allow_special: AllowSpecial = False,
+    ) -> "Batch":
+        """The ids of many texts in one array. By default every core is used."""
+        from morphpiece.batch import Batch, encode_parts
+
+        if isinstance(texts, str | bytes):
+            raise MorphPieceError("encode_batch takes a list of texts; use encode for one text")
+        texts = list(texts)
+        specials = self._special_pattern(allow_special)
+        if not (specials or self._normalizer.steps) and set(map(type, texts)) <= {str, bytes}:
+            return encode_parts(self._engine, texts, threads)
+        parts = [self._parts(text, specials) for text in texts]
+        batch = encode_parts(self._engine, [part for some in parts for part in some], threads)
+        return Batch(batch.ids, batch.starts[list(accumulate(map(len, parts), initial=0))])
+
+    def encode_with_offsets(
+        self, text: str, *, allow_special: AllowSpecial = False
+    ) -> tuple[list[int], list[Span]]:
+        """The ids, and for each the (start, end) of its characters in `text`."""
+        if not isinstance(text, str):
+            raise MorphPieceError(f"offsets count characters; give str, not {type(text).__name__}")
+        specials = self._special_pattern(allow_special)
+        ids: list[int] = []
+        spans: list[Span] = []
+        start = 0
+        for at, part in enumerate(specials.split(text) if specials else [text]):
+            if at % 2:
+                ids.append(self._vocabulary.special_ids[part])
+                spans.append((start, start + len(part)))
+            else:
+                part_ids = self.encode(part)
+                ids += part_ids
+                spans += self._offsets.spans(part, part_ids, start)
+            start += len(part)
+        return ids, spans
+
+    def decode(self, ids: Iterable[int], *, skip_special: bool = False) -> str:
+        """The text of any ids. Bytes that are not UTF-8 become U+FFFD."""
+        ids = id_list(ids)
+        data = self.decode_bytes(ids, skip_special=skip_special)
+        try:
+            return data.decode()
+        except UnicodeDecodeError:
+            if self._vocabulary.ids[SURROGATE] not in ids:
+                return data.decode(errors="replace")
+        stream = self.decode_stream(skip_special=skip_special)
+        return "".join(map(stream.push, ids)) + stream.finish()
+
+    def decode_bytes(self, ids: Iterable[int], *, skip_special: bool = False) -> bytes:
+        ids = id_list(ids)
+        try:
+            return self._engine.decode(ids, skip_special)
+        except (IndexError, TypeError):
+            checked = [checked_id(value, self.vocab_size) for value in ids]
+        return self._engine.decode(checked, skip_special)
+
+    def decode_stream(
+        self, prompt_ids: Iterable[int] = (), *, skip_special: bool = False
+    ) -> DecodeStream:
+        """A decoder for ids that arrive one by one. It gives only what comes after the prompt."""
+        return DecodeStream(self._model, id_list(prompt_ids), skip_special)
+
+    def tokenize(self, text: str | bytes, *, allow_special: AllowSpecial = False) -> list[str]:
+        names = self._vocabulary.names
+        return [names[at] for at in self.encode(text, allow_special=allow_special)]
+
+    def detokenize(self, tokens: Iterable[str], *, skip_special: bool = False) -> str:
+        if isinstance(tokens, str):
+            raise MorphPieceError("detokenize takes a list of tokens; split the text first")
+        return self.decode([self.token_to_id(token) for token in tokens], skip_special=skip_special)
+
+    def analyze(self, word: str, *, guess: bool = False) -> Analysis:
+        """The word's morphemes, whatever the vocabulary. `guess` admits an unknown stem."""
+        return self._explainer.analyze(self._normalizer(word), guess=guess)
+
+    def explain(self, word: str) -> Explanation:
+        return self._explainer.explain(self._normalizer(word))
+
+    def token_to_id(self, token: str) -> int:
+        try:
+            return self._vocabulary.ids_by_name[token]
+        except KeyError:
+            raise MorphPieceError(f"{token!r} is not a token of this tokenizer") from None
+
+    def id_to_token(self, token_id: int) -> str:
+        return self._vocabulary.names[checked_id(token_id, self.vocab_size)]
+
+    def vocab(self) -> dict[str, int]:
+        """Every token and its id, in the order of the ids."""
+        return dict(self._vocabulary.ids_by_name)
+
+    def info(self) -> dict[str, Any]:
+        """The tokenizer's settings and sizes, as plain data."""
+        model, kinds = self._model, self._vocabulary.kinds
+        return {
+            "languages": list(model.languages),
+            "vocab_size": self.vocab_size,
+            "tokens": {kind.name.lower(): kinds.count(kind) for kind in Kind},
+            "special_tokens": list(self.special_tokens),
+            "table_words": len(model.morphology.lexicon.words),
+            "analyzers": len(model.morphology.transducers),
+            "kept_whole": sum(self._vocabulary.whole),
+            "fallback": model.fallback,
+            "digits": model.scanner.digits,
+            "normalize": list(model.normalize),
+            "fingerprint": self.fingerprint,
+            "engine": self.engine,
+        }
+
+    @property
+    def vocab_size(self) -> int:
+        return len(self._vocabulary)
+
+    @property
+    def special_tokens(self) -> dict[str, int]:
+        return dict(self._vocabulary.special_ids)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self._model.languages
+
+    @property
+    def fingerprint(self) -> str:
+        """The SHA-256 of the tokenizer's contents. Equal fingerprints mean equal ids."""
+        return container.checksum(self._data)
+
+    @property
+    def engine(self) -> str:
+        return self._engine.name
+
+    def __repr__(self) -> str:
+        return f"<Tokenizer {'+'.join(self.languages) or 'plain'}, {self.vocab_size} ids>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._data,)
+
+    def _special_pattern(self, allowed: AllowSpecial) -> re.Pattern[str] | None:
+        if not allowed:
+            return None
+        known = self._vocabulary.special_ids
+        names = known if allowed is True else [allowed] if isinstance(allowed, str) else allowed
+        for name in names:
+            if name not in known:
+                raise MorphPieceError(f"{name!r} is not one of the special tokens {list(known)}")
+        longest_first = sorted(names, key=lambda name: (-len(name), name))
+        return re.compile(f"({'|'.join(map(re.escape, longest_first))})") if names else None
+
+    def _parts(
+        self, text: str | bytes, specials: re.Pattern[str] | None
+    ) -> list[str | bytes | int]:
+        """The text as the engine takes it: normalised, with ids for admitted special tokens."""
+        if isinstance(text, bytes | bytearray | memoryview):
+            parts = self._parts(str(text, errors="surrogateescape"), specials)
+            return [p.encode(errors="surrogateescape") if isinstance(p, str) else p for p in parts]
+        if not isinstance(text, str):
+            raise TypeError(f"expected str or bytes to encode, not {type(text).__name__}")
+        return [
+            self._vocabulary.special_ids[part] if at % 2 else self._normalizer(part)
+            for at, part in enumerate(specials.split(text) if specials else [text])
+        ]
+
+    @cached_property
+    def _offsets(self) -> Offsets:
+        return Offsets(self._vocabulary, self._engine, self._normalizer)
+
+    @cached_property
+    def _explainer(self) -> "Explainer":
+        from morphpiece.explain import Explainer
+
+        return Explainer(self._model, self._engine)

@@ -1,0 +1,99 @@
+"""Reducing a corpus to counts of units, in memory that follows the number of word types."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+from numbers import Real
+
+from morphpiece.errors import MorphPieceError
+from morphpiece.normalize import Normalizer
+from morphpiece.pretokenize import Scanner, Unit
+from morphpiece.progress import track
+from morphpiece.vocabulary import BEFORE_DIGITS, BEFORE_WORD, SPACE, TAKES, Kind
+
+# Chunks are counted first, since that runs in C and each different chunk is then scanned once.
+# A space before a digit stays inside its chunk, so that what follows a chunk is a word.
+_BETWEEN_CHUNKS = re.compile(r"(?<=\S) (?=[^\s0-9])")
+_BLOCK_CHARACTERS = 1 << 20
+_HELD_CHARACTERS = 1 << 25
+_PUNCTUATION = (Kind.OPENING, Kind.SEPARATOR)
+_NEXT_WORD = Unit(Kind.STEM, "")
+
+
+class _AnyText:
+    def __contains__(self, text: object) -> bool:
+        return True
+
+
+@dataclass
+class Counts:
+    units: Counter[Unit] = field(default_factory=Counter)
+    spacing: Counter[tuple[Unit, int, bool]] = field(default_factory=Counter)
+    """A separator, whether a word or digits came next, and whether a space stood between."""
+
+    def add(self, scanner: Scanner, chunks: Mapping[str, int]) -> None:
+        for chunk, count in chunks.items():
+            separator, spaced = None, False
+            for unit in chain(scanner.units(chunk, _AnyText()), (SPACE, _NEXT_WORD)):
+                if unit == SPACE:
+                    spaced = True
+                    continue
+                if separator and TAKES[unit.kind] in (BEFORE_WORD, BEFORE_DIGITS):
+                    self.spacing[separator, TAKES[unit.kind], spaced] += count
+                if unit.text and unit.kind is not Kind.SURROGATE:
+                    self.units[unit] += count
+                separator, spaced = unit if unit.kind in _PUNCTUATION else None, False
+
+
+def count_corpus(
+    texts: Iterable[str] | None,
+    word_counts: Mapping[str, int] | None,
+    scanner: Scanner,
+    normalizer: Normalizer,
+) -> Counts:
+    if isinstance(texts, str | bytes):
+        raise MorphPieceError("texts is one string; give a list of texts, or read_corpus(path)")
+    if isinstance(texts, Mapping):
+        raise MorphPieceError("texts is a mapping; give word counts as counts=")
+    counts = Counts()
+    chunks = _checked_counts(word_counts or {}, normalizer)
+    held = 0
+    for text in track(() if texts is None else texts, "Counting words"):
+        if not isinstance(text, str):
+            raise MorphPieceError(f"a text to train on is {type(text).__name__}; give str")
+        for block in _blocks(normalizer(text)):
+            chunks.update(_BETWEEN_CHUNKS.split(block))
+            held += len(block)
+            if held > _HELD_CHARACTERS:
+                counts.add(scanner, chunks)
+                chunks, held = Counter(), 0
+    counts.add(scanner, chunks)
+    if not counts.units:
+        raise MorphPieceError("the corpus is empty; give texts or counts to train on")
+    return counts
+
+
+def _checked_counts(word_counts: Mapping[str, int], normalizer: Normalizer) -> Counter[str]:
+    if not isinstance(word_counts, Mapping):
+        raise MorphPieceError("give counts as a mapping, such as {'cats': 12}")
+    chunks: Counter[str] = Counter()
+    for word, count in word_counts.items():
+        whole = isinstance(count, Real) and 0 <= count < math.inf and count == int(count)
+        if not isinstance(word, str) or not whole:
+            raise MorphPieceError(
+                f"counts has {word!r}: {count!r}; give each word a whole number, 0 or more"
+            )
+        chunks[normalizer(word)] += int(count)
+    return +chunks
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """A long text in parts, so that it is never split into one huge list."""
+    start = 0
+    while gap := _BETWEEN_CHUNKS.search(text, start + _BLOCK_CHARACTERS):
+        yield text[start : gap.start()]
+        start = gap.end()
+    yield text[start:]

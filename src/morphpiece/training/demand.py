@@ -1,0 +1,61 @@
+"""Which tokens a corpus asks for, once morphology has had its turn."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from morphpiece.engines.encoder import is_splittable
+from morphpiece.engines.engine import start_engine
+from morphpiece.model import Model
+from morphpiece.morphemes import MAX_WORD_CHARACTERS, Role, bare, role_of
+from morphpiece.morphology import Reading
+from morphpiece.pretokenize import Unit
+from morphpiece.progress import track
+from morphpiece.vocabulary import Kind, Token
+
+
+@dataclass
+class Demand:
+    stems: Counter[Token] = field(default_factory=Counter)
+    """Stems of split words, and the roots that morphology knows, as they are written."""
+    uncovered: Counter[Unit] = field(default_factory=Counter)
+
+
+def morpheme_token(morpheme: str) -> Token:
+    return Token(Kind(role_of(morpheme)), bare(morpheme))
+
+
+def read_words(model: Model, units: Counter[Unit]) -> dict[Unit, Reading]:
+    engine = start_engine(model)
+    words = [unit for unit in units if unit.kind is Kind.STEM]
+    fields = ((unit, engine.read(unit.text)) for unit in track(words, "Analysing words"))
+    return {unit: Reading(*found) for unit, found in fields if found}
+
+
+def most_frequent_words(units: Counter[Unit], number: int) -> list[Token]:
+    words = (u for u in units if u.kind is Kind.STEM and len(u.text) <= MAX_WORD_CHARACTERS)
+    return sorted(words, key=lambda unit: (-units[unit], unit))[:number]
+
+
+def measure_demand(
+    units: Counter[Unit], readings: dict[Unit, Reading], given: set[Token]
+) -> Demand:
+    """`given` are the tokens that have ids already: affixes, whole words and the like."""
+    demand = Demand()
+    for unit, count in units.items():
+        if unit in given:
+            continue
+        reading = readings.get(unit)
+        tokens = [morpheme_token(name) for name in reading.morphemes] if reading else []
+        if len(tokens) == 1:
+            demand.stems[unit] += count
+        elif (
+            reading
+            and is_splittable(reading)
+            and all(token in given or token.kind == Role.STEM for token in tokens)
+        ):
+            for token in tokens:
+                if token not in given:
+                    demand.stems[token] += count
+        else:
+            demand.uncovered[unit] += count
+    return demand

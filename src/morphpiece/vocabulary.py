@@ -1,0 +1,175 @@
+"""Tokens: their kinds, their printed names, and the spaces that they imply."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from morphpiece.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
+
+
+class Kind(IntEnum):
+    """The first three are numbered as the roles of morphemes are."""
+
+    STEM = 0
+    PREFIX = 1
+    SUFFIX = 2
+    CONTINUATION = 3
+    DIGITS = 4
+    SPACES = 5
+    OPENING = 6
+    """Punctuation and symbols after white space or at the start of the text."""
+    SEPARATOR = 7
+    """Punctuation and symbols attached to what stands before them."""
+    CLITIC = 8
+    BYTE = 9
+    SPECIAL = 10
+    JOINT = 11
+    VARIANT = 12
+    CASE = 13
+    NO_SPACE = 14
+    SURROGATE = 15
+
+
+# A space is implied between two tokens if the first one's `follows` has the bit that the second
+# one's kind takes.
+BEFORE_WORD, BEFORE_DIGITS, BEFORE_OPENING = 1, 2, 4
+BEFORE_ANY = BEFORE_WORD | BEFORE_DIGITS | BEFORE_OPENING
+TAKES = dict.fromkeys(Kind, 0) | {
+    Kind.STEM: BEFORE_WORD,
+    Kind.PREFIX: BEFORE_WORD,
+    Kind.CASE: BEFORE_WORD,
+    Kind.DIGITS: BEFORE_DIGITS,
+    Kind.OPENING: BEFORE_OPENING,
+}
+
+
+class Token(NamedTuple):
+    """`text` is a marker's name, or what the token spells. A byte over 127 is a surrogate escape."""
+
+    kind: Kind
+    text: str
+
+    @classmethod
+    def of_byte(cls, byte: int) -> "Token":
+        return cls(Kind.BYTE, bytes([byte]).decode(errors="surrogateescape"))
+
+    @property
+    def data(self) -> bytes:
+        return self.text.encode(errors="surrogateescape")
+
+    @property
+    def name(self) -> str:
+        """How the token is printed: unique, not empty and without white space."""
+        if self.kind is Kind.BYTE:
+            return f"<0x{self.data.hex().upper()}>"
+        if self.kind > Kind.BYTE:
+            return self.text
+        return _NAMES.get(self.kind, "{}").format(_RESERVED.sub(_escape, self.text))
+
+
+SPACE = Token(Kind.SPACES, " ")
+JOINT = Token(Kind.JOINT, "#")
+VARIANT = Token(Kind.VARIANT, "<alt>")
+NO_SPACE = Token(Kind.NO_SPACE, "<glue>")
+SURROGATE = Token(Kind.SURROGATE, "<surrogate>")
+BYTES = tuple(Token.of_byte(byte) for byte in range(256))
+
+_NAMES = {
+    Kind.PREFIX: "{}#",
+    Kind.SUFFIX: "#{}",
+    Kind.CONTINUATION: "##{}",
+    Kind.OPENING: "▁{}",
+    Kind.CLITIC: "#{}",
+}
+_ESCAPES = {" ": "▁", "\n": r"\n", "\r": r"\r", "\t": r"\t"} | {c: "\\" + c for c in "#<\\▁"}
+# White space, controls and invisible marks, listed so that no Unicode version changes a name.
+_RESERVED = re.compile(
+    r"[#<\\▁\x00-\x20\x7f-\xa0\xad\u1680\u180e\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000\ufeff]"
+)
+
+
+def _escape(match: re.Match[str]) -> str:
+    return _ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04x}"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The tokens by id. Among pieces, the lower id is the earlier merge."""
+
+    texts: Ragged
+    kinds: Numbers
+    follows: Numbers
+    whole: Numbers
+    """1 for a word that is kept whole even if morphology could split it."""
+
+    @classmethod
+    def of(cls, follows: dict[Token, int], whole: Iterable[Token] = ()) -> "Vocabulary":
+        kept = set(whole)
+        return cls(
+            Ragged.of(token.data for token in follows),
+            numbers(token.kind for token in follows),
+            numbers(follows.values()),
+            numbers(token in kept for token in follows),
+        )
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Vocabulary":
+        texts = Ragged.from_arrays(arrays, "tokens")
+        return cls(texts, arrays["tokens.kinds"], arrays["tokens.follows"], arrays["tokens.whole"])
+
+    def to_arrays(self) -> Arrays:
+        return {
+            **self.texts.to_arrays("tokens"),
+            "tokens.kinds": self.kinds,
+            "tokens.follows": self.follows,
+            "tokens.whole": self.whole,
+        }
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        kinds = list(Kind)
+        return [
+            Token(kinds[kind], text)
+            for kind, text in zip(self.kinds, self.texts.texts, strict=True)
+        ]
+
+    @cached_property
+    def ids(self) -> dict[Token, int]:
+        return {token: at for at, token in enumerate(self.tokens)}
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [token.name for token in self.tokens]
+
+    @cached_property
+    def ids_by_name(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.names)}
+
+    @cached_property
+    def special_ids(self) -> dict[str, int]:
+        return {self.texts.texts[at]: at for at in self._of_kind(Kind.SPECIAL)}
+
+    @cached_property
+    def case_ids(self) -> list[int]:
+        """Two markers for each casing: a first capital, then all capitals."""
+        return self._of_kind(Kind.CASE)
+
+    def _of_kind(self, wanted: int) -> list[int]:
+        return [at for at, kind in enumerate(self.kinds) if kind == wanted]
+
+    def check(self, casings: int) -> None:
+        count = len(self.texts)
+        self.texts.check(1 << 8, "tokens")
+        require_below(self.kinds, len(Kind), count, "token kinds")
+        require_below(self.follows, BEFORE_ANY + 1, count, "token spacing")
+        require_below(self.whole, 2, count, "whole words")
+        fixed = (SPACE, JOINT, VARIANT, NO_SPACE, SURROGATE, *BYTES)
+        require(all(token in self.ids for token in fixed), "fixed tokens")
+        require(len(self.ids) == count and 0 not in self.texts.lengths, "tokens")
+        require(len(self.case_ids) == 2 * casings, "case markers")
