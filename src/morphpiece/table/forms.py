@@ -9,7 +9,7 @@ from operator import eq
 from sys import intern
 
 from morphpiece.morphemes import MAX_MORPHEMES
-from morphpiece.table.chains import ChainSplitter, without_links
+from morphpiece.table.affix_chains import ChainSplitter, without_links
 from morphpiece.table.endings import EndingFinder
 from morphpiece.table.resemblance import plain, shared_letters, shared_start
 from morphpiece.table.rows import Inflection
