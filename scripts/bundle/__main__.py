@@ -21,22 +21,25 @@ ROOT = Path(__file__).resolve().parents[2]
     default="tokenizer",
     help="The last stage to run.",
 )
-def main(languages: tuple[str, ...], until: str) -> None:
+@click.option(
+    "--keep-table", is_flag=True, help="Do not build a table again for a change in the library."
+)
+def main(languages: tuple[str, ...], until: str, keep_table: bool) -> None:
     """Rebuild bundled tokenizers from their recipes, and print the files made."""
     try:
         for language in languages:
             context = Context(read_recipe(ROOT / "morphtables" / language), ROOT / ".cache")
             with showing_progress():
-                made = _build(context, until)
+                made = _build(context, until, keep_table)
             print(*made, sep="\n")
     except MorphPieceError as error:
         raise click.ClickException(str(error)) from error
 
 
-def _build(context: Context, until: str) -> list[Path]:
+def _build(context: Context, until: str, keep_table: bool) -> list[Path]:
     if until == "sources":
         return [path for name in context.recipe.sources for path in context.source_files(name)]
-    table = build_table(context)
+    table = build_table(context, keep=keep_table)
     return [table] if until == "table" else [table, build_tokenizer(context, table)]
 
 

@@ -104,17 +104,29 @@ class Context:
             path for path in self.folder.iterdir() if not _NOT_ADAPTER_DATA.fullmatch(path.name)
         ]
         used = [self.key(self.recipe.sources[source]) for source in step.uses]
-        return digest([steps, self.recipe.packages, used], [*_code(modules), *data])
+        of_others = {text.options.get("package") for text in self.recipe.texts.values()}
+        of_others.discard(step.options.get("package"))
+        pins = [pin for name, pin in self.recipe.packages.items() if name not in of_others]
+        return digest([steps, pins, used], [*_code(modules), *data])
 
-    def cached(self, name: str, key: str, make: Callable[[Path], None]) -> Path:
-        """A folder that `make` has filled. It runs again only when `key` changes."""
+    def cached(
+        self,
+        name: str,
+        key: str,
+        make: Callable[[Path], None],
+        *,
+        version: str = "",
+        any_version: bool = False,
+    ) -> Path:
+        """A folder that `make` has filled. It runs again only when `key` or `version` changes."""
         folder = self.cache / self.language / name
         stamp = folder / ".key"
-        if not stamp.exists() or stamp.read_text() != key:
+        made_for = stamp.read_text() if stamp.exists() else ""
+        if not (made_for.startswith(key) if any_version else made_for == key + version):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
             make(folder)
-            stamp.write_text(key)
+            stamp.write_text(key + version)
         return folder
 
 

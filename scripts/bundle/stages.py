@@ -12,8 +12,11 @@ from morphpiece.table.overrides import read_overrides
 from morphpiece.table.table import MorphTable
 
 
-def build_table(context: Context) -> Path:
-    """The table that ships. Beside it lie the uncut table and the rows that were dropped."""
+def build_table(context: Context, *, keep: bool = False) -> Path:
+    """The table that ships. Beside it lie the uncut table and the rows that were dropped.
+
+    With `keep`, a table from the same rows is not built again for a change in the library.
+    """
     options = context.recipe.table
     sources = options.sources or context.recipe.sources
     files = [path for source in sources for path in context.source_files(source)]
@@ -39,8 +42,9 @@ def build_table(context: Context) -> Path:
 
     library = Path(morphpiece.table.__file__).parent
     code = [Path(selection.__file__), *library.rglob("*.py"), *library.rglob("*.toml")]
-    key = digest([options, context.recipe.frequencies], [*files, overrides, *code])
-    return context.cached("table", key, make) / "table.db"
+    key = digest([options, context.recipe.frequencies], [*files, overrides])
+    version = digest("", code)
+    return context.cached("table", key, make, version=version, any_version=keep) / "table.db"
 
 
 def build_tokenizer(context: Context, table_path: Path) -> Path:

@@ -16,7 +16,7 @@ class Explainer:
         self._model = model
         self._engine = engine
 
-    def analyze(self, word: str, *, guess: bool) -> Analysis:
+    def analyze(self, word: str, guess: bool) -> Analysis:
         if reading := self._read(word):
             spans = align(reading.form, reading.morphemes)
             return Analysis(reading.morphemes, spans, "table" if reading.from_table else "fst")

@@ -23,8 +23,7 @@ def reading(path: StrPath) -> Iterator[Path]:
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a temporary name that becomes `path` once the block has written it whole."""
     target = Path(path)
-    if target.is_dir():
-        raise MorphPieceError(f"cannot write {path}: it is a folder; give a file name")
+    check_writable(path)
     try:
         if target.exists() and not target.is_file():
             yield target  # a pipe or a device is written to, never replaced
@@ -41,3 +40,12 @@ def replacing(path: StrPath) -> Iterator[Path]:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise MorphPieceError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def check_writable(path: StrPath) -> None:
+    """Fail before long work, not after it."""
+    target = Path(path)
+    if target.is_dir():
+        raise MorphPieceError(f"cannot write {path}: it is a folder; give a file name")
+    if not target.exists() and not os.access(target.resolve().parent, os.W_OK):
+        raise MorphPieceError(f"cannot write {path}: its folder is missing or read-only")

@@ -17,6 +17,7 @@ from morphpiece.ids import checked_id, id_list
 from morphpiece.model import Model
 from morphpiece.normalize import Normalizer
 from morphpiece.offsets import Offsets
+from morphpiece.segment import Segmenter
 from morphpiece.stream import DecodeStream
 from morphpiece.vocabulary import SURROGATE, Kind
 
@@ -165,10 +166,14 @@ class Tokenizer:
 
     def analyze(self, word: str, *, guess: bool = False) -> Analysis:
         """The word's morphemes, whatever the vocabulary. `guess` admits an unknown stem."""
-        return self._explainer.analyze(self._normalizer(word), guess=guess)
+        return self._explainer.analyze(self._normalizer(word), guess)
 
     def explain(self, word: str) -> Explanation:
         return self._explainer.explain(self._normalizer(word))
+
+    def segment(self, text: str, *, style: str = "canonical", guess: bool = False) -> str:
+        """Running text as morphemes: `bat #ing`, `batt #ing` (surface) or `batt@@ ing`."""
+        return self._segmenter.segment(self._normalizer(text), style, guess)
 
     def token_to_id(self, token: str) -> int:
         try:
@@ -256,6 +261,10 @@ class Tokenizer:
     @cached_property
     def _offsets(self) -> Offsets:
         return Offsets(self._vocabulary, self._engine, self._normalizer)
+
+    @cached_property
+    def _segmenter(self) -> Segmenter:
+        return Segmenter(self._model, self._explainer.analyze)
 
     @cached_property
     def _explainer(self) -> "Explainer":

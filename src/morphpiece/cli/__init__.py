@@ -1,1 +1,82 @@
-"""The `morphpiece` command."""
+"""The `morphpiece` command. It mirrors the library."""
+
+import io
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from morphpiece.errors import MorphPieceError
+
+# A command's module is imported only when it runs, so that `encode` starts quickly.
+_COMMANDS = {
+    "tokenize": "lines",
+    "detokenize": "lines",
+    "encode": "lines",
+    "decode": "lines",
+    "segment": "lines",
+    "explain": "model",
+    "info": "model",
+    "vocab": "model",
+    "train": "train",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"morphpiece.cli.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MorphPieceError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="morphpiece", prog_name="morphpiece")
+def cli() -> None:
+    """A lossless tokenizer that splits words into morphemes."""
+
+
+def main() -> None:
+    """Run the command. A user's mistake gets one line, and a closed pipe none."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        status = cli.main(prog_name="morphpiece", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = error.exit_code
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "morphpiece"
+        status = _fail(f"{error.format_message()} See '{command} --help'.", error.exit_code)
+    except click.ClickException as error:
+        status = _fail(error.format_message(), error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        status = 130
+    except MemoryError:
+        status = _fail("out of memory", 1)
+    except OSError as error:
+        # Python flushes the output again as it exits, which would fail the same way.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1 if isinstance(error, BrokenPipeError) else _fail(str(error), 1)
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo("Error: " + " ".join(line.strip() for line in message.splitlines()), err=True)
+    return status

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from morphpiece.progress import track
-from morphpiece.table.chains import Link, chain, expanded
 from morphpiece.table.entry import Entry
 from morphpiece.table.frequencies import Frequencies
 from morphpiece.table.guesses import Guesser
 from morphpiece.table.lexicon import Lexicon
+from morphpiece.table.links import Link, chain, expanded
 from morphpiece.table.overrides import Overrides
 from morphpiece.table.parents import ParentChooser, function_words
 from morphpiece.table.report import BuildReport

@@ -25,7 +25,7 @@ class Frequencies:
         self._lower = orthography(language).lower
         pairs: Iterable[tuple[str, float]] = ()
         if counts is not None:
-            pairs = counts.items() if isinstance(counts, Mapping) else _read_counts(counts)
+            pairs = counts.items() if isinstance(counts, Mapping) else read_counts(counts)
         totals: defaultdict[str, float] = defaultdict(float)
         for word, count in sorted(map(_checked, pairs)):
             totals[self._lower(word).casefold()] += count
@@ -51,7 +51,7 @@ def _checked(pair: tuple[str, float]) -> tuple[str, float]:
     raise MorphPieceError(f"the frequency of {word!r} is {count!r}; map words to counts")
 
 
-def _read_counts(path: StrPath) -> Iterator[tuple[str, float]]:
+def read_counts(path: StrPath) -> Iterator[tuple[str, float]]:
     """A word and its count on each line, in either order, under an optional header."""
     found = False
     for document in documents(path):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from morphpiece.table.entry import Entry
 from morphpiece.table.parents import ParentChooser
 from morphpiece.table.rows import Inflection
-from morphpiece.table.steps import NO_CHANGE, Change
+from morphpiece.table.steps import Ending
 
 _LINKING_VOWELS = ("o", "\N{CYRILLIC SMALL LETTER O}", "\N{GREEK SMALL LETTER OMICRON}")
 _SHORTEST_PREFIX, _SHORTEST_SUFFIX, _SHORTEST_LEMMA = 3, 4, 3
@@ -19,10 +19,10 @@ class Guesser:
         self._chooser = chooser
         self._lexicon = lexicon = chooser.lexicon
         least = max(_LEAST_FORMS, _LEAST_SHARE * lexicon.endings.total())
-        self._endings: defaultdict[str, list[tuple[str, str, Change]]] = defaultdict(list)
-        for (suffix, part, change), count in lexicon.endings.items():
-            if count >= least and part:
-                self._endings[suffix[-1]].append((suffix, part, change))
+        self._endings: defaultdict[str, list[Ending]] = defaultdict(list)
+        for ending, count in lexicon.endings.items():
+            if count >= least and ending.word_class:
+                self._endings[ending.of_form].append(ending)
 
     def guess(self, word: str) -> Entry | None:
         return self._inflected(word) or self.neoclassical(word)
@@ -56,25 +56,9 @@ class Guesser:
 
     def _readings(self, word: str) -> Iterator[Inflection]:
         is_base_form = self._chooser.is_base_form
-        for suffix, part, change in self._endings.get(word[-1], ()):
-            for lemma in _lemmas(word, suffix[1:], change):
-                if is_base_form(lemma, part) and not is_base_form(word, part):
+        for cut in range(1, len(word)):
+            for _, of_lemma, suffix, part in self._endings.get(word[cut:], ()):
+                lemma = word[:cut] + of_lemma
+                is_form = is_base_form(lemma, part) and not is_base_form(word, part)
+                if is_form and len(lemma) >= _SHORTEST_LEMMA:
                     yield Inflection(lemma, word, part, (lemma, suffix), "", 0)
-
-
-def _lemmas(word: str, suffix: str, change: Change) -> Iterator[str]:
-    """The lemmas that would give `word` with this suffix and this change near the boundary."""
-    if change == NO_CHANGE:
-        plain = [word]
-    else:
-        end = len(word) - len(change.new)
-        plain = [
-            word[:at] + change.old + word[at + len(change.new) :]
-            for at in range(max(0, end - len(suffix)), end - len(suffix) + 2)
-            if word.startswith(change.new, at)
-            # A bare insertion is regular only as a doubled letter or as part of the suffix.
-            and (change.old or word[at - 1] == change.new or len(suffix) == 1)
-        ]
-    for spelling in plain:
-        if spelling.endswith(suffix) and len(spelling) - len(suffix) >= _SHORTEST_LEMMA:
-            yield spelling.removesuffix(suffix)

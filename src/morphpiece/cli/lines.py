@@ -1,0 +1,168 @@
+"""The commands that work line by line. Only a line feed ends a line, and each gives one line."""
+
+import codecs
+import io
+import os
+import sys
+import warnings
+from collections.abc import Callable
+from contextlib import ExitStack
+
+import click
+
+from morphpiece.cli.options import Command, model_option
+from morphpiece.compression import open_unpacked
+from morphpiece.errors import MorphPieceError
+from morphpiece.segment import STYLES, SUBWORD_MARK
+from morphpiece.tokenizer import Tokenizer
+
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+_allow_special = click.option(
+    "--allow-special", is_flag=True, help="Read the names of special tokens as those tokens."
+)
+_skip_special = click.option("--skip-special", is_flag=True, help="Leave special tokens out.")
+
+
+def _line_options(command: Command) -> Command:
+    text = click.argument("text", nargs=-1)
+    source = click.option(
+        "-i", "--input", "source", metavar="FILE", help="Read this file, not standard input."
+    )
+    return text(source(model_option(command)))
+
+
+@click.command()
+@_line_options
+@_allow_special
+def tokenize(
+    text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, allow_special: bool
+) -> None:
+    """Turn text into tokens."""
+
+    def convert(line: bytes) -> bytes:
+        return " ".join(tokenizer.tokenize(line, allow_special=allow_special)).encode()
+
+    _each_line(text, source, convert)
+
+
+@click.command()
+@_line_options
+@_skip_special
+def detokenize(
+    text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, skip_special: bool
+) -> None:
+    """Turn tokens into text."""
+
+    def convert(line: bytes) -> bytes:
+        ids = [tokenizer.token_to_id(token) for token in _fields(line)]
+        return tokenizer.decode_bytes(ids, skip_special=skip_special)
+
+    _each_line(text, source, convert, lossless=False)
+
+
+@click.command()
+@_line_options
+@_allow_special
+def encode(
+    text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, allow_special: bool
+) -> None:
+    """Turn text into ids."""
+
+    def convert(line: bytes) -> bytes:
+        return " ".join(map(str, tokenizer.encode(line, allow_special=allow_special))).encode()
+
+    _each_line(text, source, convert)
+
+
+@click.command()
+@_line_options
+@_skip_special
+def decode(
+    text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, skip_special: bool
+) -> None:
+    """Turn ids into text."""
+
+    def convert(line: bytes) -> bytes:
+        fields = _fields(line.translate(bytes.maketrans(b"[],", b"   ")))
+        return tokenizer.decode_bytes(list(map(_id, fields)), skip_special=skip_special)
+
+    _each_line(text, source, convert, lossless=False)
+
+
+@click.command()
+@_line_options
+@click.option(
+    "--style",
+    type=click.Choice(STYLES),
+    default="canonical",
+    show_default=True,
+    help="Write batting as 'bat #ing', 'batt #ing' or 'batt@@ ing'.",
+)
+@click.option("--guess", is_flag=True, help="Split unknown words too, by guessing their stems.")
+def segment(
+    text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, style: str, guess: bool
+) -> None:
+    """Split running text into morphemes, whatever the vocabulary."""
+    warned = False
+
+    def convert(line: bytes) -> bytes:
+        nonlocal warned
+        if style == "subword-nmt" and not warned and SUBWORD_MARK.encode() in line:
+            warnings.warn(
+                f"the input already holds {SUBWORD_MARK!r}, which undoing the splits will remove",
+                stacklevel=1,
+            )
+            warned = True
+        segmented = tokenizer.segment(
+            line.decode(errors="surrogateescape"), style=style, guess=guess
+        )
+        return segmented.encode(errors="surrogateescape")
+
+    _each_line(text, source, convert)
+
+
+def _fields(line: bytes) -> list[str]:
+    return line.removeprefix(codecs.BOM_UTF8).decode(errors="replace").split()
+
+
+def _id(field: str) -> int:
+    try:
+        return int(field)
+    except ValueError:
+        raise MorphPieceError(f"{field!r:.40} is not an id; for tokens, use detokenize") from None
+
+
+def _each_line(
+    text: tuple[str, ...],
+    source: str | None,
+    convert: Callable[[bytes], bytes],
+    *,
+    lossless: bool = True,
+) -> None:
+    """With `lossless`, the input's bytes are taken as they are, even if they are not UTF-8."""
+    if text and source:
+        raise MorphPieceError("give text as arguments or with -i, not both")
+    with ExitStack() as stack:
+        if text:
+            stream = io.BufferedReader(io.BytesIO(os.fsencode(" ".join(text)) + b"\n"))
+        elif source not in (None, "-"):
+            stream = stack.enter_context(open_unpacked(str(source)))
+        else:
+            stream = sys.stdin.buffer  # type: ignore[assignment]
+        output = sys.stdout.buffer
+        for number, line in enumerate(stream, 1):
+            place = "" if text else f"{source or 'standard input'}:{number}: "
+            if number == 1 and line.startswith(_UTF16_MARKS):
+                problem = f"{place}this looks like UTF-16; convert it to UTF-8 first"
+                if not lossless:
+                    raise MorphPieceError(problem)
+                warnings.warn(problem, stacklevel=1)
+            content = line.removesuffix(b"\n")
+            try:
+                output.write(convert(content) + line[len(content) :])
+            except MorphPieceError as error:
+                raise MorphPieceError(f"{place}{error}") from error
+            # A program that feeds us a line at a time waits for each answer.
+            if not source:
+                output.flush()

@@ -1,0 +1,63 @@
+"""The commands that look inside a tokenizer."""
+
+import json
+from collections.abc import Iterator
+
+import click
+
+from morphpiece.analysis import Explanation
+from morphpiece.cli.options import load_table, model_option
+from morphpiece.table.table import MorphTable
+from morphpiece.tokenizer import Tokenizer
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True)
+@model_option
+@click.option("--table", help="The table that the tokenizer was trained on, to show source rows.")
+def explain(words: tuple[str, ...], tokenizer: Tokenizer, table: str | None) -> None:
+    """Show how words are split: the route, the source and the alternatives."""
+    rows = load_table(table) if table else None
+    for word in (word for argument in words for word in argument.split()):
+        click.echo(word)
+        for label, value in _facts(tokenizer.explain(word), rows):
+            click.echo(f"  {label:<13}{value}")
+
+
+def _facts(explanation: Explanation, table: MorphTable | None) -> Iterator[tuple[str, str]]:
+    analysis = explanation.analysis
+    yield "tokens", " ".join(explanation.tokens)
+    yield "morphemes", " ".join(analysis.morphemes)
+    yield "route", analysis.source
+    if explanation.entry is not None:
+        source = explanation.entry_source
+        if table and explanation.entry in table and (entry := table.entry(explanation.entry)).line:
+            source = f"{entry.source}:{entry.line}"
+        yield "entry", f"{explanation.entry}, from {source}" if source else explanation.entry
+    if explanation.note:
+        yield "note", explanation.note
+    for at, (alternative, cost) in enumerate(explanation.alternatives):
+        yield "" if at else "alternatives", f"{' '.join(alternative.morphemes)}  (cost {cost:.1f})"
+
+
+@click.command()
+@model_option
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def info(tokenizer: Tokenizer, as_json: bool) -> None:
+    """Show a tokenizer's settings and sizes."""
+    if as_json:
+        click.echo(json.dumps(tokenizer.info(), ensure_ascii=False, indent=2))
+        return
+    for name, value in tokenizer.info().items():
+        if isinstance(value, dict):
+            value = ", ".join(f"{count} {kind}" for kind, count in value.items() if count)
+        elif isinstance(value, list):
+            value = " ".join(value) or "none"
+        click.echo(f"{name:<16}{value}")
+
+
+@click.command()
+@model_option
+def vocab(tokenizer: Tokenizer) -> None:
+    """List every id and its token."""
+    click.echo("\n".join(f"{at}\t{token}" for token, at in tokenizer.vocab().items()))

@@ -1,0 +1,96 @@
+"""The command that trains a tokenizer."""
+
+import click
+
+from morphpiece.analyzer import Analyzer
+from morphpiece.cli.options import corpus_options, load_table
+from morphpiece.corpus import read_corpus
+from morphpiece.files import check_writable
+from morphpiece.model import FALLBACKS
+from morphpiece.normalize import STEPS
+from morphpiece.pretokenize import DIGIT_MODES
+from morphpiece.progress import showing_progress
+from morphpiece.table.frequencies import read_counts
+from morphpiece.tokenizer import Tokenizer
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("corpus", nargs=-1)
+@click.option("-o", "--output", required=True, metavar="FILE", help="Where to save the tokenizer.")
+@click.option(
+    "--table",
+    "tables",
+    multiple=True,
+    metavar="TABLE",
+    help="A bundled language or a table file. Repeat it for several languages; the earlier wins.",
+)
+@click.option("--counts", metavar="FILE", help="Words and their counts, one pair a line.")
+@click.option("--analyzer", default="auto", help="auto, none, or an analyzer file.")
+@click.option("--vocab-size", type=int, default=32_000, help="The most ids.")
+@click.option("--keep-whole", type=int, default=0, help="How many frequent words stay unsplit.")
+@click.option("--fallback", type=click.Choice(FALLBACKS), default="bpe", help="For unknown words.")
+@click.option("--digits", type=click.Choice(DIGIT_MODES), default="single", help="How they group.")
+@click.option(
+    "--special-token",
+    "special_tokens",
+    multiple=True,
+    metavar="NAME",
+    help="Repeat it for each. They replace the default ones.",
+)
+@click.option(
+    "--normalize", multiple=True, metavar="STEP", help=f"Any of {', '.join(STEPS)}; this is lossy."
+)
+@corpus_options
+def train(
+    corpus: tuple[str, ...],
+    output: str,
+    tables: tuple[str, ...],
+    counts: str | None,
+    analyzer: str,
+    vocab_size: int,
+    keep_whole: int,
+    fallback: str,
+    digits: str,
+    special_tokens: tuple[str, ...],
+    normalize: tuple[str, ...],
+    field: str,
+    document: str,
+) -> None:
+    """Train a tokenizer on a corpus, on word counts, or on both."""
+    if not corpus and not counts:
+        raise click.UsageError("Give a corpus or --counts.")
+    check_writable(output)
+    texts = read_corpus(corpus, field=field, document=document)
+    with showing_progress():
+        tokenizer = Tokenizer.train(
+            texts,
+            counts=_word_counts(counts) if counts else None,
+            table=[load_table(name) for name in tables],
+            analyzer=(
+                "auto"
+                if analyzer == "auto"
+                else None
+                if analyzer == "none"
+                else Analyzer.load(analyzer)
+            ),
+            vocab_size=vocab_size,
+            keep_whole=keep_whole,
+            fallback=fallback,
+            digits=digits,
+            special_tokens=special_tokens or None,
+            normalize=",".join(normalize),
+        )
+    tokenizer.save(output)
+    filled = "" if tokenizer.vocab_size == vocab_size else "; the corpus is too small for more"
+    click.echo(f"Saved {tokenizer.vocab_size:,} ids to {output}{filled}.", err=True)
+
+
+def _word_counts(path: str) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for word, count in read_counts(path):
+        if count != int(count):
+            raise click.ClickException(
+                f"{path}: {word!r} has the count {count}; give whole numbers"
+            )
+        counts[word] = counts.get(word, 0) + int(count)
+    return counts
