@@ -73,3 +73,6 @@ class Ragged:
 
     def check(self, limit: int, part: str) -> None:
         require_below(self.values, limit, sum(self.lengths), part)
+
+    def check_texts(self, part: str) -> None:
+        require(self.values.itemsize == 1 and len(self.values) == sum(self.lengths), part)

@@ -89,7 +89,7 @@ class Lexicon:
     def check(self) -> None:
         count = len(self.words)
         for texts in (self.morphemes, self.words):
-            texts.check(1 << 8, "table")
+            texts.check_texts("table")
             require(all(0 < length <= MAX_WORD_BYTES + 1 for length in texts.lengths), "table")
         self.entries.check(len(self.morphemes), "entries")
         require_below(self.entries.lengths, MAX_MORPHEMES + 1, count, "entries")

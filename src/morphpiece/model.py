@@ -14,7 +14,6 @@ from morphpiece.normalize import STEPS
 from morphpiece.pretokenize import Scanner
 from morphpiece.vocabulary import Vocabulary
 
-FALLBACKS = ("bpe",)
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,6 @@ class Model:
     languages: tuple[str, ...]
     inner_characters: str
     normalize: tuple[str, ...]
-    fallback: str
     scanner: Scanner
     morphology: Morphology
     vocabulary: Vocabulary
@@ -40,12 +38,10 @@ class Model:
             for at, search in enumerate(settings["searches"])
         )
         require(set(settings["normalize"]) <= set(STEPS), "normalisation")
-        require(settings["fallback"] in FALLBACKS, "fallback")
         return cls(
             tuple(map(str, settings["languages"])),
             str(settings["inner_characters"]),
             tuple(settings["normalize"]),
-            settings["fallback"],
             Scanner.from_arrays(arrays, settings["digits"]),
             Morphology(
                 lexicon,
@@ -53,7 +49,7 @@ class Model:
                 tuple(transducers),
                 tuple(arrays["transducer_casings"]),
             ),
-            Vocabulary.from_arrays(arrays),
+            Vocabulary.from_arrays(arrays, settings["fallback"]),
             Ragged.from_arrays(arrays, "clitic_texts"),
             Ragged.from_arrays(arrays, "clitic_ids"),
         )
@@ -66,7 +62,7 @@ class Model:
             "inner_characters": self.inner_characters,
             "normalize": self.normalize,
             "digits": self.scanner.digits,
-            "fallback": self.fallback,
+            "fallback": self.vocabulary.fallback,
             "sources": morphology.lexicon.source_names,
             "searches": [contents.settings for contents in transducers],
         }
@@ -93,7 +89,7 @@ class Model:
         morphology = self.morphology
         self.scanner.check()
         self.vocabulary.check(len(morphology.casings))
-        self.clitic_texts.check(1 << 8, "clitics")
+        self.clitic_texts.check_texts("clitics")
         self.clitic_ids.check(len(self.vocabulary), "clitics")
         require_below(self.clitic_ids.lengths, 2 * MAX_MORPHEMES, len(self.clitic_texts), "clitics")
         require(0 not in self.clitic_ids.lengths, "clitics")

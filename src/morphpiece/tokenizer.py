@@ -199,7 +199,7 @@ class Tokenizer:
             "table_words": len(model.morphology.lexicon.words),
             "analyzers": len(model.morphology.transducers),
             "kept_whole": sum(self._vocabulary.whole),
-            "fallback": model.fallback,
+            "fallback": self._vocabulary.fallback,
             "digits": model.scanner.digits,
             "normalize": list(model.normalize),
             "fingerprint": self.fingerprint,

@@ -1,13 +1,18 @@
 """Tokens: their kinds, their printed names, and the spaces that they imply."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from morphpiece.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
+
+FALLBACKS = ("bpe", "wordpiece", "unigram")
+UNKNOWN_COST = 1 << 16
+"""Under `unigram`, what a character costs that has no token. Every token costs less."""
+MAX_TOKEN_BYTES = 320
 
 
 class Kind(IntEnum):
@@ -104,21 +109,39 @@ class Vocabulary:
     follows: Numbers
     whole: Numbers
     """1 for a word that is kept whole even if morphology could split it."""
+    fallback: str
+    costs: Numbers
+    """Under `unigram`, each token's scaled negative log probability. Otherwise empty."""
 
     @classmethod
-    def of(cls, follows: dict[Token, int], whole: Iterable[Token] = ()) -> "Vocabulary":
+    def of(
+        cls,
+        follows: dict[Token, int],
+        whole: Iterable[Token] = (),
+        fallback: str = "bpe",
+        costs: Mapping[Token, int] | None = None,
+    ) -> "Vocabulary":
         kept = set(whole)
         return cls(
             Ragged.of(token.data for token in follows),
             numbers(token.kind for token in follows),
             numbers(follows.values()),
             numbers(token in kept for token in follows),
+            fallback,
+            numbers(map(costs.__getitem__, follows) if costs else ()),
         )
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Vocabulary":
-        texts = Ragged.from_arrays(arrays, "tokens")
-        return cls(texts, arrays["tokens.kinds"], arrays["tokens.follows"], arrays["tokens.whole"])
+    def from_arrays(cls, arrays: Arrays, fallback: str) -> "Vocabulary":
+        require(fallback in FALLBACKS, "fallback")
+        return cls(
+            Ragged.from_arrays(arrays, "tokens"),
+            arrays["tokens.kinds"],
+            arrays["tokens.follows"],
+            arrays["tokens.whole"],
+            fallback,
+            arrays["tokens.costs"],
+        )
 
     def to_arrays(self) -> Arrays:
         return {
@@ -126,6 +149,7 @@ class Vocabulary:
             "tokens.kinds": self.kinds,
             "tokens.follows": self.follows,
             "tokens.whole": self.whole,
+            "tokens.costs": self.costs,
         }
 
     def __len__(self) -> int:
@@ -153,7 +177,8 @@ class Vocabulary:
 
     @cached_property
     def special_ids(self) -> dict[str, int]:
-        return {self.texts.texts[at]: at for at in self._of_kind(Kind.SPECIAL)}
+        specials = self._of_kind(Kind.SPECIAL)
+        return {self.texts[at].tobytes().decode(errors="replace"): at for at in specials}
 
     @cached_property
     def case_ids(self) -> list[int]:
@@ -165,10 +190,13 @@ class Vocabulary:
 
     def check(self, casings: int) -> None:
         count = len(self.texts)
-        self.texts.check(1 << 8, "tokens")
+        self.texts.check_texts("tokens")
         require_below(self.kinds, len(Kind), count, "token kinds")
         require_below(self.follows, BEFORE_ANY + 1, count, "token spacing")
         require_below(self.whole, 2, count, "whole words")
+        require_below(self.costs, UNKNOWN_COST, count * (self.fallback == "unigram"), "costs")
+        for kind, size in zip(self.kinds, self.texts.lengths, strict=True):
+            require(size <= MAX_TOKEN_BYTES or kind == Kind.SPECIAL, "tokens")
         fixed = (SPACE, JOINT, VARIANT, NO_SPACE, SURROGATE, *BYTES)
         require(all(token in self.ids for token in fixed), "fixed tokens")
         require(len(self.ids) == count and 0 not in self.texts.lengths, "tokens")

@@ -6,7 +6,7 @@ from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, load_table
 from morphpiece.corpus import read_corpus
 from morphpiece.files import check_writable
-from morphpiece.model import FALLBACKS
+from morphpiece.vocabulary import FALLBACKS
 from morphpiece.normalize import STEPS
 from morphpiece.pretokenize import DIGIT_MODES
 from morphpiece.progress import showing_progress

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from morphpiece.bpe import encode_bytes, encode_pieces
+from morphpiece.fallback import encode_bytes, encode_pieces
 from morphpiece.lexicon import MAX_VARIANTS
 from morphpiece.model import Model
 from morphpiece.morphemes import MAX_WORD_BYTES, Role, bare, role_of

@@ -1,5 +1,6 @@
 """What an engine does, and which one a model gets."""
 
+import os
 from array import array
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -10,6 +11,7 @@ from morphpiece.engines.kernel import kernel_wanted
 from morphpiece.model import Model
 from morphpiece.morphology import Reading
 from morphpiece.pretokenize import DIGIT_MODES
+from morphpiece.vocabulary import FALLBACKS
 
 
 class Engine(Protocol):
@@ -20,7 +22,7 @@ class Engine(Protocol):
     def encode_batch(self, parts: Sequence[str | bytes | int], threads: int, /) -> tuple[Any, Any]:
         """Two buffers: the ids (32 bits), and where each part's ids end (64). An int is an id."""
 
-    def decode(self, ids: Sequence[int], skip_special: bool, /) -> bytes:
+    def decode(self, ids: list[int], skip_special: bool, /) -> bytes:
         """Raises IndexError or TypeError for what is not an id."""
 
     def read(self, word: str, /) -> tuple[tuple[str, ...], bool, str, int | None, int] | None:
@@ -45,7 +47,7 @@ class PythonEngine:
             ends.append(len(ids))
         return ids, ends
 
-    def decode(self, ids: Sequence[int], skip_special: bool, /) -> bytes:
+    def decode(self, ids: list[int], skip_special: bool, /) -> bytes:
         if min(ids, default=0) < 0:
             raise IndexError("negative id")
         decoder = Decoder(self._model, skip_special=skip_special)
@@ -61,10 +63,12 @@ def start_engine(model: Model) -> Engine:
         return PythonEngine(model)
     from morphpiece import _kernel
 
-    searches = [transducer.search for transducer in model.morphology.transducers]
+    searches = tuple(transducer.search for transducer in model.morphology.transducers)
     return _kernel.Engine(
         model.to_contents().arrays,
         searches,
         DIGIT_MODES.index(model.scanner.digits),
+        FALLBACKS.index(model.vocabulary.fallback),
         len(model.morphology.lexicon.source_names),
+        os.environ.get("MORPHPIECE_SIMD", "").lower() != "off",
     )

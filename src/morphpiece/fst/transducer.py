@@ -143,8 +143,8 @@ class Allomorphs:
 
     def check(self, states: int) -> None:
         count = len(self.edits.values)
-        self.names.check(1 << 8, "morphemes")
-        self.edit_texts.check(1 << 8, "edits")
+        self.names.check_texts("morphemes")
+        self.edit_texts.check_texts("edits")
         require(max(self.edit_texts.lengths, default=0) <= MAX_WORD_BYTES, "edits")
         self.edits.check(len(self.edit_texts) // 4, "allomorphs")
         require(len(self.edits) == len(self.names) and len(self.symbols) == count, "allomorphs")
@@ -234,9 +234,8 @@ class Transducer:
         count = len(self.arc_symbols)
         require(all(type(value) is int for value in self.search), "search settings")
         require(all(0 <= value < MAX_COST for value in self.search[1:]), "search settings")
-        require(
-            0 <= self.search.start < count and 0 < self.search.beam <= MAX_BEAM, "search settings"
-        )
+        require(0 <= self.search.start < count and self.search.scale > 0, "search settings")
+        require(0 < self.search.beam <= MAX_BEAM, "search settings")
         self.allomorphs.check(count)
         self.endings.check(count)
         self.arc_symbols.check(1 << 32, "arcs")

@@ -39,7 +39,6 @@ def train_model(
         languages=options.languages,
         inner_characters=inner_characters,
         normalize=options.normalize,
-        fallback=options.fallback,
         scanner=scanner,
         morphology=morphology,
         vocabulary=Vocabulary.of(usual_spacing(fixed)),

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from morphpiece.bpe import encode_pieces
+from morphpiece.fallback import encode_pieces
 from morphpiece.lexicon import Lexicon, Morphemes
 from morphpiece.morphemes import Role, bare, role_of
 from morphpiece.pretokenize import Unit

@@ -6,7 +6,7 @@ from typing import Literal
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.errors import MorphPieceError
-from morphpiece.model import FALLBACKS
+from morphpiece.vocabulary import FALLBACKS
 from morphpiece.normalize import normalization_steps
 from morphpiece.pretokenize import DIGIT_MODES
 from morphpiece.table.table import MorphTable

@@ -13,11 +13,10 @@ from morphpiece.training.demand import measure_demand, morpheme_token, most_freq
 from morphpiece.training.merges import learn_merges
 from morphpiece.training.options import Options
 from morphpiece.vocabulary import BYTES, JOINT, NO_SPACE, SPACE, SURROGATE, VARIANT, Kind, Token
-import os
 
 _LARGE_TABLE = 20_000
 _LEAST_AFFIX_WORDS = 5
-_STEM_RANK = float(os.environ.get("SR", 0.7))
+_STEM_RANK = 0.7
 """A stem gets an id if it ranks, among all units, within this share of the free ids."""
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from morphpiece.bpe import encode_pieces
+from morphpiece.fallback import encode_pieces
 from morphpiece.pretokenize import WHITE_SPACE
 from morphpiece.training.counting import Counts
 from morphpiece.vocabulary import (

@@ -16,15 +16,13 @@ from morphpiece.fst.transducer import DEAD, END, Allomorph, Search, State, Trans
 from morphpiece.morphemes import MAX_WORD_CHARACTERS, Role, bare, role_of
 from morphpiece.progress import track
 
-import os
-
 SCALE = 10
-_BEAM = int(os.environ.get("BEAM", 8))
-_SMOOTHING = float(os.environ.get("SM", 2.0))
+_BEAM = 8
+_SMOOTHING = 2.0
 """Witten-Bell: the weight of the backoff, for each different outcome that a context has seen."""
-_LEAST_EDIT_PROBABILITY = float(os.environ.get("LE", 0.01))
+_LEAST_EDIT_PROBABILITY = 0.01
 _LEAST_LEFT_EDIT_SHARE = 0.05
-_LEAST_ARC_GAIN = float(os.environ.get("AG", 1.0))
+_LEAST_ARC_GAIN = 1.0
 """An arc is stored only if it saves this many nats over backing off, on the table as a whole."""
 _UNSEEN_ROLE_COUNT = 0.01
 

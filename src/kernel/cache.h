@@ -1,0 +1,73 @@
+/* The ids of chunks and units that were met before. All threads share it, without locks.
+ *
+ * A slot is written once and never changes, so a full cache is replaced, not emptied.
+ */
+#pragma once
+
+#include "base.h"
+
+enum { SHORT_KEY_BYTES = 15, MAX_CACHED_BYTES = 64, INLINE_IDS = 7 };
+
+/* A slot's `state` is 0, CLAIMED, or READY with these fields. */
+enum { COUNT_MASK = 7, TAKES_SHIFT = 3, FOLLOWS_SHIFT = 6, CLAIMED = 1 << 13, INLINE = 1 << 14, READY = 1 << 15 };
+
+typedef struct {
+    uint64_t low, high;
+} Key;
+
+typedef struct {
+    Key key;
+    uint16_t ids[INLINE_IDS]; /* unless INLINE: their count, and their place in the spill area */
+    uint16_t state;
+} Slot;
+
+typedef struct {
+    Slot *slots;
+    unsigned shift;
+    size_t capacity;
+    uint32_t *spill; /* long keys, and ids that are too many or too large for a slot */
+    size_t spill_capacity;
+    bool is_full;
+    size_t users; /* changed only under the GIL */
+    char apart[64]; /* the counters below are written often, and the fields above only read */
+    size_t filled, spilled;
+} Cache;
+
+/* A cache for an input of `bytes`: `current` if it will do, or else a new one, or NULL. */
+Cache *cache_for(Cache *current, size_t bytes);
+void cache_free(Cache *cache);
+
+/* Copies the ids that are stored for the text. Returns their end, or NULL. */
+uint32_t *cache_get(const Cache *cache, Kind kind, Text text, uint32_t *out);
+void cache_put(Cache *cache, Kind kind, Text text, const uint32_t *ids, size_t count, unsigned spacing);
+
+extern const Key KEY_MASKS[SHORT_KEY_BYTES + 1];
+
+static inline Key cache_key(Kind kind, Text text) {
+    uint64_t top = (uint64_t)kind << 60;
+    if (UNLIKELY(text.size > SHORT_KEY_BYTES)) {
+        return (Key){hash_long_text(slice(text, 0, MIN(text.size, MAX_CACHED_BYTES))), top | text.size};
+    }
+    Key mask = KEY_MASKS[text.size];
+    return (Key){load_word(text.bytes) & mask.low,
+                 (load_word(text.bytes + 8) & mask.high) | top | (uint64_t)text.size << 56};
+}
+
+static inline size_t home_of(const Cache *cache, Key key) {
+    return (key.low * 0x9E3779B97F4A7C15u + (key.high ^ key.low >> 32) * 0xD6E8FEB86659FD93u) >> cache->shift;
+}
+
+static inline unsigned state_of(const Slot *slot) { return __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE); }
+
+static inline bool same_key(Key a, Key b) { return ((a.low ^ b.low) | (a.high ^ b.high)) == 0; }
+
+/* Always writes eight values, which is one instruction or two. */
+static inline uint32_t *copy_inline_ids(const Slot *slot, unsigned state, uint32_t *out) {
+    typedef uint16_t Narrow __attribute__((vector_size(16)));
+    typedef uint32_t Wide __attribute__((vector_size(32)));
+    Narrow narrow;
+    memcpy(&narrow, (const char *)slot + offsetof(Slot, ids), sizeof narrow);
+    Wide wide = __builtin_convertvector(narrow, Wide);
+    memcpy(out, &wide, sizeof wide);
+    return out + (state & COUNT_MASK);
+}

@@ -1,0 +1,146 @@
+#include "decode.h"
+
+/* A space, and a word of the longest in capitals of four bytes. */
+enum { MAX_SETTLED_BYTES = 1 + 4 * MAX_UNIT_BYTES + PADDING };
+
+#define BIT(kind) (1u << (kind))
+#define AFTER_MORPHEME (BIT(SUFFIX) | BIT(JOINT) | BIT(VARIANT))
+#define ANY_MORPHEME (BIT(STEM) | BIT(PREFIX) | BIT(SUFFIX))
+
+/* What may come next in a word, by the kind of its last token. */
+static const unsigned NEXT_IN_WORD[KINDS] = {
+    [STEM] = AFTER_MORPHEME | BIT(CONTINUATION),
+    [CONTINUATION] = AFTER_MORPHEME | BIT(CONTINUATION),
+    [SUFFIX] = AFTER_MORPHEME,
+    [PREFIX] = ANY_MORPHEME,
+    [JOINT] = ANY_MORPHEME,
+    [VARIANT] = BIT(VARIANT),
+};
+
+static inline uint8_t *append(uint8_t *out, Text text) {
+    if (LIKELY(text.size <= 16)) return (uint8_t *)memcpy(out, text.bytes, 16) + text.size;
+    return (uint8_t *)memcpy(out, text.bytes, text.size) + text.size;
+}
+
+static inline uint8_t *join(const Vocabulary *vocabulary, const Word *word, uint8_t *out) {
+    for (uint32_t at = 0; at < word->count; at++) out = append(out, text_at(vocabulary->texts, word->ids[at]));
+    return out;
+}
+
+/* False if one of the morphemes in the joined letters is unknown. */
+static bool find_morphemes(const Model *model, const Word *word, Text joined, Morphemes *morphemes) {
+    const Vocabulary *vocabulary = &model->vocabulary;
+    morphemes->count = 0;
+    morphemes->variant = word->variant;
+    for (uint32_t at = 0; at < word->count;) {
+        Kind kind = vocabulary->tokens[word->ids[at]].kind;
+        size_t size = 0;
+        do {
+            size += text_at(vocabulary->texts, word->ids[at++]).size;
+        } while (at < word->count && vocabulary->tokens[word->ids[at]].kind == CONTINUATION);
+        uint32_t number =
+            morpheme_number(&model->morphology, kind == CONTINUATION ? STEM : kind, slice(joined, 0, size));
+        if (number == NONE) return false;
+        morphemes->numbers[morphemes->count++] = number;
+        joined = slice(joined, size, joined.size);
+    }
+    return true;
+}
+
+static uint8_t *spell_word(Decoder *decoder, const Word *word, uint8_t *out) {
+    const Model *model = decoder->model;
+    uint8_t joined[MAX_UNIT_BYTES + PADDING], spelled[MAX_WORD_BYTES + PADDING];
+    Text form = {joined, (size_t)(join(&model->vocabulary, word, joined) - joined)};
+    Morphemes morphemes;
+    size_t size;
+    if (word->morphemes > 1 && find_morphemes(model, word, form, &morphemes) &&
+        (size = spell(&model->morphology, &morphemes, &decoder->lattice, spelled))) {
+        form = (Text){spelled, size};
+    }
+    return word->marker == NONE ? append(out, form) : recase(model->morphology.casings, word->marker, form, out);
+}
+
+static uint8_t *settle(Decoder *decoder, Word *word, uint8_t *out) {
+    if (word->morphemes == 1 && word->marker == NONE) return join(&decoder->model->vocabulary, word, out);
+    if (word->count > REMEMBERED_IDS) return spell_word(decoder, word, out);
+    uint32_t key[2 + REMEMBERED_IDS] = {word->marker, word->variant};
+    uint32_t hash = word->marker * 0x85EBCA6Bu + word->variant;
+    for (uint32_t at = 0; at < REMEMBERED_IDS; at++) {
+        key[2 + at] = at < word->count ? word->ids[at] : NONE;
+        hash = (hash + key[2 + at]) * 0x9E3779B1u;
+    }
+    Spelling *known = &decoder->spellings[(uint64_t)hash * REMEMBERED_WORDS >> 32];
+    if (known->size && memcmp(known->key, key, sizeof key) == 0) {
+        return (uint8_t *)memcpy(out, known->bytes, REMEMBERED_BYTES) + known->size;
+    }
+    uint8_t *end = spell_word(decoder, word, out);
+    if (end - out <= REMEMBERED_BYTES) {
+        memcpy(known->key, key, sizeof key);
+        memcpy(known->bytes, out, REMEMBERED_BYTES);
+        known->size = (uint8_t)(end - out);
+    }
+    return end;
+}
+
+static uint32_t marker_of(const Vocabulary *vocabulary, uint32_t id) {
+    uint32_t marker = 0;
+    while (vocabulary->case_ids.values[marker] != id) marker++;
+    return marker;
+}
+
+bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_special, Buffer *buffer) {
+    const Vocabulary *vocabulary = &decoder->model->vocabulary;
+    Word word;
+    word.marker = NONE;
+    word.count = word.variant = 0;
+    unsigned follows = 0, next_in_word = 0;
+    for (const uint32_t *id = ids; id < ids + count; id++) {
+        Token token = vocabulary->tokens[*id];
+        Text text = text_at(vocabulary->texts, *id);
+        Kind kind = token.kind;
+        bool in_word = next_in_word & BIT(kind);
+        if (UNLIKELY(kind == JOINT || kind == VARIANT)) {
+            if (in_word) next_in_word = NEXT_IN_WORD[kind];
+            word.variant = MIN(word.variant + (in_word && kind == VARIANT), MAX_VARIANTS);
+            continue;
+        }
+        if (in_word && word.size + text.size <= MAX_WORD_BYTES &&
+            (kind == CONTINUATION || word.morphemes < MAX_MORPHEMES)) {
+            word.ids[word.count++] = *id;
+            word.size += text.size;
+            word.morphemes += kind != CONTINUATION;
+            next_in_word = NEXT_IN_WORD[kind];
+            follows = token.follows;
+            continue;
+        }
+
+        if (!buffer_reserve(buffer, MAX_SETTLED_BYTES + text.size)) return false;
+        uint8_t *out = buffer->bytes + buffer->size;
+        uint32_t marker = word.count ? NONE : word.marker;
+        if (word.count) out = settle(decoder, &word, out);
+        word.marker = NONE;
+        word.count = word.variant = next_in_word = 0;
+        if (kind == CASE) {
+            word.marker = marker_of(vocabulary, *id);
+        } else if (kind == NO_SPACE) {
+            follows = 0;
+        } else if (kind != SURROGATE) {
+            *out = ' ';
+            out += (follows & token.takes) != 0;
+            follows = token.follows;
+            if (kind <= CONTINUATION) {
+                word.marker = token.takes ? marker : NONE;
+                word.ids[0] = *id;
+                word.count = word.morphemes = 1;
+                word.size = text.size;
+                next_in_word = NEXT_IN_WORD[kind];
+            } else if (!(kind == SPECIAL && skip_special)) {
+                out = append(out, text);
+            }
+        }
+        buffer->size = (size_t)(out - buffer->bytes);
+    }
+    if (!buffer_reserve(buffer, MAX_SETTLED_BYTES)) return false;
+    if (word.count) buffer->size = (size_t)(settle(decoder, &word, buffer->bytes + buffer->size) - buffer->bytes);
+    return true;
+}

@@ -1,0 +1,78 @@
+#include "model.h"
+
+void model_load(Loader *loader, Model *model, Settings settings) {
+    Morphology *morphology = &model->morphology;
+    morphology_load(loader, morphology, settings.searches, settings.transducers, settings.sources);
+    vocabulary_load(loader, &model->vocabulary, settings.fallback, morphology->casings.count);
+
+    Texts clitics = load_texts(loader, "clitic_texts");
+    Rows ids = model->clitic_ids = load_rows(loader, "clitic_ids", model->vocabulary.texts.count);
+    require(loader, ids.count == clitics.count, "clitics");
+    for (uint32_t row = 0; row < ids.count; row++) {
+        require(loader, row_length(ids, row) && row_length(ids, row) < 2 * MAX_MORPHEMES, "clitics");
+    }
+    scanner_load(loader, &model->scanner, settings.digits, clitics);
+    model->find_spaces = choose_space_finder(settings.simd);
+
+    model->morpheme_tokens = ALLOCATE(loader, MorphemeToken, morphology->morphemes.count);
+    for (uint32_t at = 0; at < morphology->morphemes.count; at++) {
+        Text name = text_at(morphology->morphemes, at);
+        uint32_t id = token_id(&model->vocabulary, role_of(name), bare(name));
+        model->morpheme_tokens[at] = (MorphemeToken){id, (uint16_t)bare(name).size, role_of(name)};
+    }
+}
+
+/* Whether the decoder could take these morphemes as one word. */
+static bool is_splittable(const Model *model, const Morphemes *morphemes) {
+    if (morphemes->count < 2 || morphemes->variant >= MAX_VARIANTS) return false;
+    const MorphemeToken *tokens = model->morpheme_tokens;
+    size_t size = 0;
+    for (uint32_t at = 0; at < morphemes->count; at++) size += tokens[morphemes->numbers[at]].size;
+    return size <= MAX_WORD_BYTES && tokens[morphemes->numbers[0]].role != SUFFIX &&
+           tokens[morphemes->numbers[morphemes->count - 1]].role != PREFIX;
+}
+
+/* NULL if an affix has no id, or a stem needs bytes. */
+static uint32_t *encode_reading(const Model *model, const Reading *reading, uint32_t *out) {
+    const Vocabulary *vocabulary = &model->vocabulary;
+    if (reading->marker != NONE) *out++ = vocabulary->case_ids.values[reading->marker];
+    Kind previous = PREFIX;
+    for (uint32_t at = 0; at < reading->morphemes.count; at++) {
+        uint32_t number = reading->morphemes.numbers[at];
+        MorphemeToken token = model->morpheme_tokens[number];
+        if (token.role != SUFFIX && previous != PREFIX) *out++ = vocabulary->joint;
+        previous = token.role;
+        if (token.id != NONE) {
+            *out++ = token.id;
+            continue;
+        }
+        if (token.role != STEM) return NULL;
+        Text stem = text_at(model->morphology.morphemes, number);
+        for (uint32_t *end = encode_pieces(vocabulary, STEM, stem, out); out < end; out++) {
+            if (vocabulary->tokens[*out].kind == BYTE) return NULL;
+        }
+    }
+    for (uint32_t at = 0; at < reading->morphemes.variant; at++) *out++ = vocabulary->variant;
+    return out;
+}
+
+uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t *out) {
+    const Vocabulary *vocabulary = &model->vocabulary;
+    if (unit.kind == CLITIC) {
+        Rows ids = model->clitic_ids;
+        uint32_t row = textmap_get(&model->scanner.clitics, 0, unit.text);
+        memcpy(out, ids.values + ids.starts[row], row_length(ids, row) * sizeof *out);
+        return out + row_length(ids, row);
+    }
+    if (unit.kind == STEM) {
+        textmap_prefetch(&model->morphology.rows, 0, unit.text);
+        uint32_t id = token_id(vocabulary, STEM, unit.text), *end;
+        Reading reading;
+        if ((id == NONE || !vocabulary->tokens[id].whole) &&
+            read_word(&model->morphology, unit.text, lattice, &reading) &&
+            is_splittable(model, &reading.morphemes) && (end = encode_reading(model, &reading, out))) {
+            return end;
+        }
+    }
+    return encode_pieces(vocabulary, unit.kind, unit.text, out);
+}

@@ -1,0 +1,34 @@
+/* Everything that decides a tokenizer's ids, and the ids of one unit. Mirrors model.py. */
+#pragma once
+
+#include "morphology.h"
+#include "scan.h"
+
+typedef struct {
+    const Search *searches;
+    uint32_t transducers, sources;
+    DigitMode digits;
+    Fallback fallback;
+    bool simd;
+} Settings;
+
+/* What encoding needs of a morpheme, in one place. */
+typedef struct {
+    uint32_t id; /* NONE if it has no token of its own */
+    uint16_t size;
+    uint8_t role;
+} MorphemeToken;
+
+typedef struct {
+    Scanner scanner;
+    SpaceFinder find_spaces;
+    Vocabulary vocabulary;
+    Morphology morphology;
+    MorphemeToken *morpheme_tokens;
+    Rows clitic_ids;
+} Model;
+
+void model_load(Loader *loader, Model *model, Settings settings);
+
+/* Writes from 1 to MAX_UNIT_IDS ids, and returns their end. */
+uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t *out);
