@@ -2,7 +2,7 @@
 
 Each run takes the same number of steps, and is scored in bits per byte on held-out text, which
 neither the model nor its tokenizer has seen. A finished run is kept in the output folder, so the
-same command resumes. It needs the extra `language-model`.
+same command resumes. It needs PyTorch and the extras `compare` and `hf`.
 """
 
 import hashlib
@@ -25,7 +25,7 @@ from morphpiece.files import replacing
 
 ARMS = ("bpe", "morphpiece", "keep-whole")
 END_OF_TEXT = "<|endoftext|>"
-HOLD_OUT_ONE_IN = 25
+HOLD_OUT_ONE_IN = 40
 
 
 @dataclass(frozen=True)
@@ -85,15 +85,14 @@ def morphpiece(texts: list[str], table: MorphTable, vocab_size: int, keep_whole:
 
 def run(corpus: Corpus, arm: Arm, settings: Settings, seed: int) -> Result:
     started = time.process_time()
-    training = [arm.encode(text) for text in corpus.training]
     held_out = [arm.encode(text) for text in corpus.held_out]
-    order = reading_order(training, settings, seed)
+    texts, training = zip(*reading_order(corpus.training, arm.encode, settings, seed), strict=True)
     model = new_model(settings, seed, "cuda" if torch.cuda.is_available() else "cpu")
-    train(model, [training[at] for at in order], settings)
+    train(model, training, settings)
     held_out_bytes = _size(corpus.held_out)
     return Result(
         bits_per_byte=bits(model, held_out, settings) / held_out_bytes,
-        bytes_seen=_size([corpus.training[at] for at in order]),
+        bytes_seen=_size(texts),
         bytes_per_token=held_out_bytes / sum(map(len, held_out)),
         parameters=sum(parameter.numel() for parameter in model.parameters()),
         cpu_seconds=time.process_time() - started,
@@ -171,12 +170,6 @@ _COUNT = click.IntRange(min=1)
 @click.option("--batch-size", type=_COUNT, default=Settings.batch_size)
 @click.option("--steps", type=_COUNT, default=Settings.steps)
 @click.option("--learning-rate", default=Settings.learning_rate)
-@click.option(
-    "--precision",
-    type=click.Choice(["bfloat16", "float32"]),
-    default=Settings.precision,
-    help="Choose float32 on a processor without bfloat16 instructions.",
-)
 def main(
     paths: tuple[str, ...],
     table: str,

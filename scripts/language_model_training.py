@@ -3,7 +3,7 @@
 import math
 import random
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -21,13 +21,12 @@ class Settings:
     """What every run of one experiment shares."""
 
     vocab_size: int = 8192
-    layers: int = 4
-    width: int = 192
-    context: int = 128
+    layers: int = 3
+    width: int = 128
+    context: int = 64
     batch_size: int = 16
-    steps: int = 1500
-    learning_rate: float = 2e-3
-    precision: str = "bfloat16"
+    steps: int = 1000
+    learning_rate: float = 3e-3
 
 
 def new_model(settings: Settings, seed: int, device: str) -> torch.nn.Module:
@@ -50,17 +49,19 @@ def new_model(settings: Settings, seed: int, device: str) -> torch.nn.Module:
     return model.to(device)
 
 
-def reading_order(documents: Documents, settings: Settings, seed: int) -> list[int]:
-    """The documents that training reads: shuffled passes, the same for every tokenizer."""
+def reading_order(
+    texts: Sequence[str], encode: Callable[[str], list[int]], settings: Settings, seed: int
+) -> Iterator[tuple[str, list[int]]]:
+    """The texts that training reads, with their ids: shuffled passes, the same for any tokenizer."""
     shuffler = random.Random(seed)
     missing = settings.steps * settings.batch_size * settings.context + 1
-    order: list[int] = []
     while True:
-        for at in shuffler.sample(range(len(documents)), len(documents)):
-            order.append(at)
-            missing -= len(documents[at])
+        for text in shuffler.sample(texts, len(texts)):
+            ids = encode(text)
+            yield text, ids
+            missing -= len(ids)
             if missing <= 0:
-                return order
+                return
 
 
 def train(model: torch.nn.Module, documents: Documents, settings: Settings) -> None:
@@ -82,7 +83,7 @@ def train(model: torch.nn.Module, documents: Documents, settings: Settings) -> N
             group["lr"] = settings.learning_rate * min(1.0, share)
         batch = ids[step * size : (step + 1) * size + 1]
         inputs, targets = (part.view(-1, settings.context) for part in (batch[:-1], batch[1:]))
-        loss = _nats(model, inputs, targets, settings) / size
+        loss = _nats(model, inputs, targets) / size
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
@@ -100,7 +101,7 @@ def bits(model: torch.nn.Module, documents: Documents, settings: Settings) -> fl
     with torch.inference_mode():
         for start in range(0, len(windows), settings.batch_size):
             inputs, targets = zip(*windows[start : start + settings.batch_size], strict=True)
-            nats += _nats(model, torch.stack(inputs), torch.stack(targets), settings).item()
+            nats += _nats(model, torch.stack(inputs), torch.stack(targets)).item()
     return nats / math.log(2)
 
 
@@ -121,11 +122,9 @@ def _joined(documents: Documents) -> torch.Tensor:
     return torch.tensor([token_id for document in documents for token_id in document])
 
 
-def _nats(
-    model: torch.nn.Module, inputs: torch.Tensor, targets: torch.Tensor, settings: Settings
-) -> torch.Tensor:
+def _nats(model: torch.nn.Module, inputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     device = next(model.parameters()).device
-    with torch.autocast(device.type, torch.bfloat16, enabled=settings.precision == "bfloat16"):
+    with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
         logits = model(inputs.to(device)).logits
     return cross_entropy(
         logits.flatten(0, 1).float(),

@@ -72,7 +72,7 @@ class Analyzer:
             return []
         guesses = self._guesser.stems_written if guess else None
         best: dict[tuple[str, ...], Path] = {}
-        for path in analyses(self._transducer, word, guesses=guesses, alternatives=True):
+        for path in analyses(self._transducer, word, guesses=guesses, count=max(1, limit)):
             best.setdefault(path.morphemes, path)
         scale = self._transducer.search.scale
         return [(_path_analysis(path), path.cost / scale) for path in best.values()][:limit]

@@ -82,7 +82,7 @@ class Morphology:
         self, transducer: Transducer, form: str, case: int | None
     ) -> Iterator[Reading]:
         limit = transducer.search.limit(form, recased=case is not None)
-        for path in analyses(transducer, form, limit=limit)[:1]:
+        for path in analyses(transducer, form, limit=limit):
             morphemes = path.morphemes
             variant = next(n for n in count() if (morphemes, n) not in self.lexicon.spellings)
             if (

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from os.path import commonprefix
+from heapq import nsmallest
 
 from morphpiece.fst.transducer import Allomorph, Transducer
 from morphpiece.morphemes import Role, role_of
@@ -12,6 +12,8 @@ from morphpiece.morphemes import Role, role_of
 ENDING_LETTERS = 3
 _CONTEXT_LETTERS = 3
 _SHORTEST_STEM = 2
+_ENDINGS_TRIED = 6
+_NATS_PER_LETTER = 2
 _EDGE = " "
 
 
@@ -31,11 +33,11 @@ class Guesser:
     def stems_written(self, surface: str) -> Iterator[Allomorph]:
         """The unknown stems that `surface` could be a spelling of."""
         for start in range(max(0, len(surface) - 2 * ENDING_LETTERS), len(surface) + 1):
-            for allomorph in self._transducer.endings.by_surface.get(surface[start:], ()):
+            for allomorph in self._likeliest.get(surface[start:], ()):
                 stem = surface[:start] + allomorph.morpheme
                 if (
                     len(stem) >= min(_SHORTEST_STEM, len(surface))
-                    and len(commonprefix([stem, surface])) > 0
+                    and stem[0] == surface[0]
                     and self._ending(stem) == allomorph.morpheme
                     and role_of(stem) is Role.STEM
                 ):
@@ -47,6 +49,16 @@ class Guesser:
     def _ending(self, stem: str) -> str:
         endings = (stem[-length:] for length in range(ENDING_LETTERS, 0, -1))
         return next((ending for ending in endings if ending in self._by_ending), "")
+
+    @cached_property
+    def _likeliest(self) -> dict[str, list[Allomorph]]:
+        """A few endings for each surface. Trying all of them takes ten times as long."""
+
+        def unlikeliness(ending: Allomorph) -> float:
+            return ending.cost + self._transducer.search.scale * _NATS_PER_LETTER * len(ending.morpheme)
+
+        by_surface = self._transducer.endings.by_surface
+        return {text: nsmallest(_ENDINGS_TRIED, by_surface[text], unlikeliness) for text in by_surface}
 
     @cached_property
     def _by_ending(self) -> dict[str, list[Allomorph]]:

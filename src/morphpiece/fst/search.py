@@ -28,72 +28,75 @@ class Path(NamedTuple):
         return tuple(step.morpheme for step in self.steps)
 
 
+class _Beam:
+    """The cheapest paths that have read the same letters.
+
+    Of the paths that meet in a state only the cheapest goes on, unless several `rivals` may.
+    """
+
+    def __init__(
+        self, transducer: Transducer, paths: Iterable[Path], width: int, rivals: int = 1
+    ) -> None:
+        self._transducer = transducer
+        self._rivals = rivals
+        self._by_symbol: dict[int, list[tuple[int, Path]]] = {}
+        kept: dict[Hashable, Path] = {}
+        for path in sorted(paths, key=attrgetter("cost")):
+            kept.setdefault(path.state if rivals == 1 else (path.state, path.morphemes), path)
+            if len(kept) == width:
+                break
+        self.paths = list(kept.values())
+
+    def extended(self, allomorphs: Iterable[Allomorph], limit: int) -> Iterator[Path]:
+        for allomorph in allomorphs:
+            for cost, path in self._reading(allomorph.symbol):
+                if cost + allomorph.cost <= limit:
+                    yield Path(cost + allomorph.cost, allomorph.target, (*path.steps, allomorph))
+
+    def finished(self, limit: int) -> list[Path]:
+        return [path._replace(cost=cost) for cost, path in self._reading(END) if cost <= limit]
+
+    def _reading(self, symbol: int) -> list[tuple[int, Path]]:
+        """The paths that read `symbol` most cheaply, each with its cost then."""
+        if symbol not in self._by_symbol:
+            arcs = ((self._transducer.arc_cost(path.state, symbol), path) for path in self.paths)
+            costs = [(path.cost + arc, path) for arc, path in arcs if arc is not None]
+            self._by_symbol[symbol] = sorted(costs, key=lambda pair: pair[0])[: self._rivals]
+        return self._by_symbol[symbol]
+
+
 def analyses(
     transducer: Transducer,
     word: str,
     *,
     limit: int = NO_LIMIT,
     guesses: Lookup | None = None,
-    alternatives: bool = False,
+    count: int = 1,
 ) -> list[Path]:
-    """The paths that read `word` and cost at most `limit`, cheapest first.
-
-    Of the paths that meet in a state only the cheapest goes on, unless `alternatives` are wanted.
-    """
+    """At most `count` paths that read `word` and cost at most `limit`, cheapest first."""
     known = transducer.allomorphs.by_surface
-    width = MAX_BEAM if alternatives else transducer.search.beam
-    rivalry = attrgetter("state", "morphemes") if alternatives else attrgetter("state")
+    width = transducer.search.beam * count
     arrivals: list[list[Path]] = [[] for _ in range(len(word) + 1)]
     arrivals[0].append(Path(0, transducer.search.start))
 
     for start, arrived in enumerate(arrivals):
-        beam = _best(arrived, width, rivalry)
-        if not beam:
+        beam = _Beam(transducer, arrived, width, count)
+        if not beam.paths:
             continue
         for _ in range(MAX_SILENT if "" in known else 0):
-            beam = _best([*beam, *_extend(transducer, beam, known[""], limit)], width, rivalry)
+            beam = _Beam(transducer, [*beam.paths, *beam.extended(known[""], limit)], width, count)
         for end in range(start + 1, len(word) + 1):
             surface = word[start:end]
-            arrivals[end] += _extend(transducer, beam, known.get(surface, ()), limit)
+            arrivals[end] += beam.extended(known.get(surface, ()), limit)
             if guesses:
-                arrivals[end] += _extend(transducer, beam, guesses(surface), limit)
-    return _finish(transducer, beam, limit)
+                arrivals[end] += beam.extended(guesses(surface), limit)
+    return beam.finished(limit)
 
 
 def spelling(transducer: Transducer, choices: Sequence[Iterable[Allomorph]]) -> str | None:
     """The likeliest word made of one allomorph from each of `choices`."""
-    beam = [Path(0, transducer.search.start)]
+    beam = _Beam(transducer, [Path(0, transducer.search.start)], MAX_BEAM)
     for allomorphs in choices:
-        extended = _extend(transducer, beam, allomorphs, NO_LIMIT)
-        beam = _best(extended, MAX_BEAM, attrgetter("state"))
-    finished = _finish(transducer, beam, NO_LIMIT)
-    word = "".join(step.surface for step in finished[0].steps) if finished else ""
+        beam = _Beam(transducer, beam.extended(allomorphs, NO_LIMIT), MAX_BEAM)
+    word = "".join(step.surface for path in beam.finished(NO_LIMIT) for step in path.steps)
     return word if 0 < len(word.encode(errors="surrogateescape")) <= MAX_WORD_BYTES else None
-
-
-def _extend(
-    transducer: Transducer, beam: list[Path], allomorphs: Iterable[Allomorph], limit: int
-) -> Iterator[Path]:
-    for allomorph in allomorphs:
-        for path in beam:
-            arc = transducer.arc_cost(path.state, allomorph.symbol)
-            if arc is not None and (cost := path.cost + arc + allomorph.cost) <= limit:
-                yield Path(cost, allomorph.target, (*path.steps, allomorph))
-
-
-def _best(paths: Iterable[Path], width: int, rivalry: Callable[[Path], Hashable]) -> list[Path]:
-    kept: dict[Hashable, Path] = {}
-    for path in sorted(paths, key=attrgetter("cost")):
-        kept.setdefault(rivalry(path), path)
-        if len(kept) == width:
-            break
-    return list(kept.values())
-
-
-def _finish(transducer: Transducer, beam: list[Path], limit: int) -> list[Path]:
-    finished = [
-        path._replace(cost=path.cost + arc)
-        for path in beam
-        if (arc := transducer.arc_cost(path.state, END)) is not None and path.cost + arc <= limit
-    ]
-    return sorted(finished, key=attrgetter("cost"))

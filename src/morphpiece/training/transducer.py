@@ -24,6 +24,7 @@ _LEAST_EDIT_PROBABILITY = 0.01
 _LEAST_LEFT_EDIT_SHARE = 0.05
 _LEAST_ARC_GAIN = 1.0
 """An arc is stored only if it saves this many nats over backing off, on the table as a whole."""
+_LEAST_SILENT_SHARE = 1e-4
 _UNSEEN_ROLE_COUNT = 0.01
 
 _DOUBLING = Edit("", "\0")
@@ -57,15 +58,18 @@ def learn_transducer(entries: Iterable[tuple[str, tuple[str, ...]]]) -> Transduc
     stem_total = sum(n for name, n in counts.uses.items() if role_of(name) is Role.STEM)
     seen_once = sum(n == 1 for name, n in counts.uses.items() if role_of(name) is Role.STEM)
     unknown_stem = (seen_once + 1) / (stem_total + 2)
+    least_silent = max(1, _LEAST_SILENT_SHARE * stem_total)
 
     def spellings(name: str, contexts: list[Context], left: Edit, share: float) -> list[Allomorph]:
         letters = bare(name)
         symbol = states.symbols[_symbol(name, left)]
         found = []
         for right, probability in _right_edits(counts, contexts, letters).items():
-            if len(left.cut) + len(right.cut) <= len(letters):
-                added = letters[-1] if right == _DOUBLING else right.add
-                surface = left.add + letters[len(left.cut) : len(letters) - len(right.cut)] + added
+            added = letters[-1] if right == _DOUBLING else right.add
+            surface = left.add + letters[len(left.cut) : len(letters) - len(right.cut)] + added
+            # A morpheme with no surface is tried at every letter of every word.
+            is_rare = counts.edits[contexts[-1]][right] < least_silent
+            if len(left.cut) + len(right.cut) <= len(letters) and (surface or not is_rare):
                 target, entry_cost = states.entry(contexts, right)
                 cost = _cost(share * probability) + entry_cost
                 found.append(Allomorph(name, surface, symbol, cost, target))
