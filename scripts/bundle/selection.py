@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
+import regex
+
 from morphpiece.morphemes import Role, role_of
 from morphpiece.table.entry import Entry
 from morphpiece.table.table import MorphTable
@@ -34,7 +36,12 @@ def most_useful(
         is_needed = entry.word in kept_stems or entry.word in always
         return is_needed, entry.frequency, stem_weight * chains[_affixes(entry)]
 
-    possible = (entry for entry in table.entries() if kept_stems.issuperset(_stems(entry)))
+    one_word = regex.compile(rf"[\p{{L}}\p{{M}}{regex.escape(table.inner_characters)}]+")
+    possible = (
+        entry
+        for entry in table.entries()
+        if kept_stems.issuperset(_stems(entry)) and one_word.fullmatch(entry.word)
+    )
     return sorted(possible, key=rank, reverse=True)[:entries]
 
 

@@ -22,6 +22,11 @@ _COMMANDS = {
     "info": "model",
     "vocab": "model",
     "train": "train",
+    "table": "table",
+    "analyzer": "analyzer",
+    "preprocess": "preprocess",
+    "evaluate": "evidence",
+    "compare": "evidence",
 }
 
 

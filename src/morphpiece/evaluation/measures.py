@@ -1,7 +1,8 @@
 """The measures that the docs report. Each F1 and each share is a percentage."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from morphpiece.morphemes import Role, bare, role_of
 
 Analyze = Callable[[str], Analysis]
 
+_RENYI_ORDER = 2.5
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 
 
@@ -101,10 +103,11 @@ def stem_sharing(pairs: Iterable[tuple[str, str]], analyze: Analyze) -> float:
     return percent(sum(shared), len(shared))
 
 
-def fertility(lines: Sequence[str], encode: Callable[[str], Sequence[int]]) -> float:
-    """Tokens per white-space word, each line encoded alone."""
-    words = sum(len(line.split()) for line in lines)
-    return sum(len(encode(line)) for line in lines) / words if words else 0.0
+def renyi_efficiency(counts: Collection[int], vocab_size: int) -> float:
+    """The Rényi entropy of the ids, against that of all ids used evenly (Zouhar et al. 2023)."""
+    total = sum(counts)
+    entropy = math.log(sum((count / total) ** _RENYI_ORDER for count in counts)) / (1 - _RENYI_ORDER)
+    return percent(abs(entropy), math.log(vocab_size))
 
 
 def _pieces(morphemes: Sequence[str]) -> list[str]:

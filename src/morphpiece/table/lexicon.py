@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import groupby
+from math import sqrt
 from operator import attrgetter
 
 from morphpiece.progress import track
@@ -54,7 +55,9 @@ class Lexicon:
     def prominence(self, word: str) -> float:
         """At least 1, and larger the more the word is used, in text or else in the rows."""
         if self.frequencies:
-            return 1 + self.frequency(word) / self.frequencies.floor
+            # Mostly by the lemma itself, since an obsolete one shares its forms with a common one.
+            used = sqrt(self.frequency(word) * max(self.frequencies.of(word), self.frequencies.floor))
+            return 1 + used / self.frequencies.floor
         return (1 + self.children[word] + bool(self.forms[word])) ** 2
 
     def _add(self, word: str, rows: Iterable[Step]) -> None:

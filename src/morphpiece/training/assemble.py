@@ -1,6 +1,6 @@
 """Training from start to end."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from morphpiece.arrays import Ragged
@@ -8,7 +8,7 @@ from morphpiece.language import orthography
 from morphpiece.model import Model
 from morphpiece.normalize import Normalizer
 from morphpiece.training.clitics import clitic_ids, split_unknown_clitics, suffix_chains
-from morphpiece.training.counting import count_corpus
+from morphpiece.training.counting import Counts, count_corpus
 from morphpiece.training.demand import read_words
 from morphpiece.training.morphology import build_casings, build_morphology
 from morphpiece.training.options import Options
@@ -22,36 +22,64 @@ def train_model(
     texts: Iterable[str] | None, word_counts: Mapping[str, int] | None, options: Options
 ) -> Model:
     fixed = fixed_tokens(options, len(build_casings(options)))
-    languages = options.languages or ("und",)
-    inner = {character for table in options.tables for character in table.inner_characters}
-    marks = {mark for language in languages for mark in orthography(language).suffix_marks}
-    inner_characters, suffix_marks = "".join(sorted(inner)), "".join(sorted(marks - inner))
-    scanner = build_scanner(inner_characters, suffix_marks, options.digits)
-    normalizer = Normalizer(options.normalize, languages[0])
-
+    inner = "".join(sorted({c for table in options.tables for c in table.inner_characters}))
+    scanner = build_scanner(inner, _suffix_marks(options.languages, inner), options.digits)
+    normalizer = Normalizer(options.normalize, (*options.languages, "und")[0])
     counts = count_corpus(texts, word_counts, scanner, normalizer)
-    morphology = build_morphology(options, normalizer, counts)
-    chains = suffix_chains(morphology.lexicon)
-    split_unknown_clitics(counts, chains)
-
     # With only its fixed tokens, the model can already analyse words.
     model = Model(
         languages=options.languages,
-        inner_characters=inner_characters,
+        inner_characters=inner,
         normalize=options.normalize,
         scanner=scanner,
-        morphology=morphology,
+        morphology=build_morphology(options, normalizer, counts),
         vocabulary=Vocabulary.of(usual_spacing(fixed)),
         clitic_texts=Ragged.of([]),
         clitic_ids=Ragged.of([]),
     )
-    tokens, whole = select_tokens(model, counts.units, read_words(model, counts.units), options)
-    check_names(tokens[: len(options.special_tokens)], tokens)
-    vocabulary = Vocabulary.of(learn_spacing(tokens, counts), whole)
-    clitics = clitic_ids(vocabulary, suffix_marks, chains)
-    return replace(
-        model,
-        vocabulary=vocabulary,
-        clitic_texts=Ragged.of_texts(clitics),
-        clitic_ids=Ragged.of(clitics.values()),
+    return next(_with_vocabularies(model, counts, [options]))
+
+
+def retrained_models(
+    model: Model, texts: Iterable[str], keep_whole: Iterable[int]
+) -> Iterator[Model]:
+    """The same morphology and settings with a vocabulary for `texts`, for each `keep_whole`."""
+    vocabulary = model.vocabulary
+    options = Options(
+        tables=(),
+        analyzer=None,
+        vocab_size=len(vocabulary),
+        keep_whole=0,
+        fallback=vocabulary.fallback,
+        digits=model.scanner.digits,
+        special_tokens=tuple(vocabulary.special_ids),
+        normalize=model.normalize,
     )
+    normalizer = Normalizer(model.normalize, (*model.languages, "und")[0])
+    counts = count_corpus(texts, None, model.scanner, normalizer)
+    settings = [replace(options, keep_whole=number) for number in keep_whole]
+    return _with_vocabularies(model, counts, settings)
+
+
+def _with_vocabularies(model: Model, counts: Counts, settings: list[Options]) -> Iterator[Model]:
+    chains = suffix_chains(model.morphology.lexicon)
+    split_unknown_clitics(counts, chains)
+    readings = read_words(model, counts.units)
+    for options in settings:
+        tokens, whole, costs = select_tokens(model, counts.units, readings, options)
+        check_names(tokens[: len(options.special_tokens)], tokens)
+        usual = Vocabulary.of(usual_spacing(tokens), (), options.fallback, costs)
+        vocabulary = Vocabulary.of(learn_spacing(usual, counts), whole, options.fallback, costs)
+        marks = _suffix_marks(model.languages, model.inner_characters)
+        clitics = clitic_ids(vocabulary, marks, chains)
+        yield replace(
+            model,
+            vocabulary=vocabulary,
+            clitic_texts=Ragged.of_texts(clitics),
+            clitic_ids=Ragged.of(clitics.values()),
+        )
+
+
+def _suffix_marks(languages: tuple[str, ...], inner_characters: str) -> str:
+    marks = {mark for code in languages or ("und",) for mark in orthography(code).suffix_marks}
+    return "".join(sorted(marks - set(inner_characters)))

@@ -10,6 +10,7 @@ from morphpiece.vocabulary import FALLBACKS
 from morphpiece.normalize import normalization_steps
 from morphpiece.pretokenize import DIGIT_MODES
 from morphpiece.table.table import MorphTable
+from morphpiece.training.unigram import sentencepiece
 
 DEFAULT_SPECIAL_TOKENS = (
     "<|endoftext|>",
@@ -56,6 +57,8 @@ class Options:
         ):
             if value not in known:
                 raise MorphPieceError(f"{name} is {value!r}; choose from {', '.join(known)}")
+        if fallback == "unigram":
+            sentencepiece()
         return cls(
             tuple(map(checked_table, tables)),
             analyzer,

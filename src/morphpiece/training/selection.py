@@ -1,6 +1,6 @@
 """Choosing the tokens: affixes, whole words, characters, stems, and merges for the rest."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 
@@ -12,10 +12,12 @@ from morphpiece.progress import track
 from morphpiece.training.demand import measure_demand, morpheme_token, most_frequent_words
 from morphpiece.training.merges import learn_merges
 from morphpiece.training.options import Options
+from morphpiece.training.unigram import learn_pieces, token_costs
 from morphpiece.vocabulary import BYTES, JOINT, NO_SPACE, SPACE, SURROGATE, VARIANT, Kind, Token
 
 _LARGE_TABLE = 20_000
 _LEAST_AFFIX_WORDS = 5
+_SHARE_OF_NON_WORDS = 0.03
 _STEM_RANK = 0.7
 """A stem gets an id if it ranks, among all units, within this share of the free ids."""
 
@@ -72,13 +74,10 @@ class _Selection:
 
 def select_tokens(
     model: Model, units: Counter[Unit], readings: dict[Unit, Reading], options: Options
-) -> tuple[list[Token], list[Token]]:
-    """All tokens in the order of their ids, and the words among them that are kept whole.
-
-    `model` has the morphology and the fixed tokens.
-    """
+) -> tuple[list[Token], list[Token], dict[Token, int] | None]:
+    """All tokens in the order of their ids, the words that are kept whole, and unigram costs."""
     chosen = _Selection(options.vocab_size)
-    chosen.take(model.vocabulary.tokens)
+    chosen.take(fixed_tokens(options, len(model.morphology.casings)))
     listed, used = _morpheme_counts(model, units, readings)
     least = _LEAST_AFFIX_WORDS if len(model.morphology.lexicon.words) >= _LARGE_TABLE else 1
     morphemes = sorted(listed, key=lambda token: (-used[token], -listed[token], token))
@@ -105,10 +104,16 @@ def select_tokens(
     # The BPE learns only from what is left: unknown words, and stems too rare for an id.
     left = demand.uncovered + demand.stems
     left = Counter({u: n for u, n in left.items() if u not in chosen.tokens and u not in clitics})
-    merges = iter(track(learn_merges(left), "Learning merges", chosen.room))
-    learned = chosen.take(merges)
+    learned, pieces = [], {}
+    if options.fallback == "unigram":
+        others = {unit: count for unit, count in left.items() if unit.kind is not Kind.STEM}
+        learned += chosen.take(learn_merges(others), _SHARE_OF_NON_WORDS)
+        pieces = learn_pieces(left, chosen.room)
+        learned += chosen.take(pieces)
+    learned += chosen.take(track(learn_merges(left), "Learning merges", chosen.room))
     spare = chosen.take(chain(_ranked(characters), _ranked(clitics), affixes, morphemes))
-    return list(chosen.tokens)[:first_free] + learned + words + spare, whole
+    tokens = list(chosen.tokens)[:first_free] + learned + words + spare
+    return tokens, whole, token_costs(tokens, pieces) if options.fallback == "unigram" else None
 
 
 def _ranked(counts: Mapping[Token, int]) -> list[Token]:
@@ -140,10 +145,12 @@ def _is_spelled_as_word(classes: str) -> bool:
 def _characters(units: Counter[Unit], stems: list[Token]) -> Counter[Token]:
     """The characters of the corpus, and those that the table's stems need."""
     firsts: Counter[tuple[Kind, str]] = Counter()
+    rests: defaultdict[tuple[Kind, int], list[str]] = defaultdict(list)
     for (kind, text), count in chain(units.items(), ((stem, 2) for stem in stems)):
         if kind is not Kind.CLITIC:
             firsts[kind, text[0]] += count
-            rest = continued(kind)
-            for character in text[1:]:
-                firsts[rest, character] += count
+            rests[continued(kind), count].append(text[1:])
+    for (kind, count), texts in rests.items():
+        for character, times in Counter("".join(texts)).items():
+            firsts[kind, character] += count * times
     return Counter({Token(*token): count for token, count in firsts.items()})

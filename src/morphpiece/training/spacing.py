@@ -35,9 +35,9 @@ def usual_spacing(tokens: Iterable[Token]) -> dict[Token, int]:
     }
 
 
-def learn_spacing(tokens: list[Token], counts: Counts) -> dict[Token, int]:
+def learn_spacing(vocabulary: Vocabulary, counts: Counts) -> dict[Token, int]:
+    tokens = vocabulary.tokens
     follows = usual_spacing(tokens)
-    vocabulary = Vocabulary.of(follows)
     votes: Counter[tuple[Token, int]] = Counter()
     for (unit, before, spaced), count in counts.spacing.items():
         last = tokens[encode_pieces(vocabulary, unit)[-1]]

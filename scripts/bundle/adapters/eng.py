@@ -1,0 +1,61 @@
+"""English: MorphyNet, set right by SCOWL's word list.
+
+The copy of MorphyNet is in lower case, so only the list tells `Williams` from a plural. The list
+also has the common words that MorphyNet lacks, and none of its obsolete lemmas (`aske`).
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bundle.adapters import crosstem
+from bundle.context import Context
+from morphpiece.table.parents import function_words
+from morphpiece.table.rows import Inflection, Row, Segmentation
+
+_COMMON = 3e-7
+# Left for the analyzer to split, where what is before them is a word.
+_DERIVED = re.compile(r"(.{3,}?)(?:ly|ness|ers?|able|ment|ful|less)")
+
+
+class _WordList(NamedTuple):
+    words: set[str]
+    names: dict[str, str]
+    """Each name that is no common word too, by its lower case."""
+
+
+def morphynet(context: Context) -> Iterator[Row]:
+    listed = _word_list(context)
+    seen = set()
+    for row in crosstem.derivations(context):
+        if row.word not in listed.names and row.parent not in listed.names:
+            seen.update((row.parent, row.word))
+            yield row
+    for form in crosstem.inflections(context):
+        is_obsolete = form.word in listed.words and form.lemma not in listed.words
+        is_name = form.word in listed.names or form.lemma in listed.names
+        is_used = context.frequency(form.lemma) or context.frequency(form.word)
+        if is_used and form.word.isalpha() and not (is_obsolete or is_name):
+            seen.update((form.lemma, form.word))
+            yield form
+    for word in sorted((listed.words | function_words("eng")) - seen):
+        derived = _DERIVED.fullmatch(word)
+        if context.frequency(word) >= _COMMON and not (derived and derived[1] in listed.words):
+            yield Inflection(word, word, "", (), "", 0)
+
+
+def names(context: Context, *, countable: str) -> Iterator[Row]:
+    """Names stay whole, but for the plural of one that matches `countable`: `Americans`."""
+    listed = _word_list(context).names
+    for folded, name in sorted(listed.items()):
+        if context.frequency(name) >= _COMMON:
+            is_plural = re.fullmatch(f"(?:{countable})s", name) and folded[:-1] in listed
+            yield Segmentation(name, (name[:-1], "#s") if is_plural else (name,), True, "", 0)
+
+
+def _word_list(context: Context) -> _WordList:
+    path = context.package("wamerican") / "usr" / "share" / "dict" / "american-english"
+    spellings = [word for word in path.read_text("utf-8").split() if word.isalpha()]
+    words = {word for word in spellings if word.islower()}
+    titled = (word for word in spellings if word.istitle() and len(word) > 3)
+    return _WordList(words, {word.lower(): word for word in titled if word.lower() not in words})

@@ -1,0 +1,29 @@
+"""Print the figures that the docs report, as Markdown.
+
+DATA is a folder of public data; docs/evaluation.md says what it holds. PARTS narrow a measurement
+down to some of its languages or sections.
+"""
+
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from morphpiece import MorphPieceError
+
+
+@click.command(help=__doc__)
+@click.argument(
+    "what", type=click.Choice(["english", "analyzer", "tables", "languages", "speed", "stack"])
+)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("parts", nargs=-1)
+def main(what: str, data: Path, parts: tuple[str, ...]) -> None:
+    try:
+        import_module(f"measures.{what}").main(data, parts)
+    except MorphPieceError as error:
+        raise click.ClickException(str(error)) from error
+
+
+if __name__ == "__main__":
+    main(prog_name="scripts/measure")

@@ -1,0 +1,85 @@
+"""Our tokenizer beside others, on the same text."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from morphpiece import container
+from morphpiece.errors import MorphPieceError
+from morphpiece.evaluation.baselines import BASELINES
+from morphpiece.evaluation.gold import Gold
+from morphpiece.evaluation.scores import Scores, score_tokenizer
+from morphpiece.evaluation.subjects import Subject, our_subject
+from morphpiece.progress import track
+from morphpiece.tokenizer import Tokenizer
+from morphpiece.training.assemble import retrained_models
+
+KEEP_WHOLE = (0, 1_000, 4_000, 16_000)
+
+_HOLD_OUT_ONE_IN = 10
+_SAMPLES, _SAMPLE_LENGTH = 3, 90
+_NUMBERS = "12345 + 678 = 13023 (3.5%, 1999-12-31)"
+
+
+class Result(NamedTuple):
+    subject: Subject
+    scores: Scores
+    keep_whole: int | None = None
+    """Set where this is our tokenizer, trained again on the corpus."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    results: list[Result]
+    samples: list[str]
+    training_texts: int
+    scored_texts: int
+
+
+def compare(
+    ours: Subject,
+    others: Sequence[Subject],
+    texts: Iterable[str],
+    golds: Sequence[Gold],
+    *,
+    baselines: Sequence[str],
+    keep_whole: Sequence[int],
+    samples: Sequence[str] = (),
+) -> Comparison:
+    """Whatever is trained here sees nine tenths of the texts. All are scored on the rest."""
+    training, held_out = _split(texts, trains=bool(baselines or keep_whole))
+    trained = [
+        BASELINES[name](training, ours.vocab_size)
+        for name in track(baselines, "Training baselines")
+    ]
+    subjects: list[tuple[Subject, int | None]] = [(ours, None)]
+    if ours.ours and keep_whole:
+        models = retrained_models(ours.ours._model, training, keep_whole)
+        for number, model in zip(keep_whole, models, strict=True):
+            tokenizer = Tokenizer(container.pack("tokenizer", model.to_contents()))
+            subjects.append((our_subject(f"retrained, keep_whole={number}", tokenizer), number))
+    subjects += [(subject, None) for subject in (*others, *trained)]
+    by_fit = sorted(dict.fromkeys(held_out), key=lambda text: abs(len(text) - _SAMPLE_LENGTH))
+    chosen = [text[: 4 * _SAMPLE_LENGTH] for text in by_fit[:_SAMPLES]]
+    return Comparison(
+        [Result(each, score_tokenizer(each, held_out, golds), kept) for each, kept in subjects],
+        [*(samples or chosen), _NUMBERS],
+        len(training),
+        len(held_out),
+    )
+
+
+def _split(texts: Iterable[str], *, trains: bool) -> tuple[list[str], list[str]]:
+    """By hash, so that every source is on both sides and a repeated text on only one."""
+    training: list[str] = []
+    held_out: list[str] = []
+    for text in filter(str.strip, texts):
+        data = text.encode(errors="replace")  # the other libraries refuse lone surrogates
+        is_held = not trains or zlib.crc32(data) % _HOLD_OUT_ONE_IN == 0
+        (held_out if is_held else training).append(data.decode())
+    if not (training or held_out):
+        raise MorphPieceError("the corpus is empty; give a file of running text")
+    if trains and not (training and held_out):
+        raise MorphPieceError("the corpus has too few different texts to hold some out; give more")
+    return training, held_out

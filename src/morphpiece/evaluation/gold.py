@@ -1,0 +1,57 @@
+"""Gold files: segmentations of words or sentences, and treebanks."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from morphpiece.errors import MorphPieceError
+from morphpiece.files import StrPath
+from morphpiece.morphemes import bare
+from morphpiece.table.readers import read_rows
+from morphpiece.table.readers.conllu import CONLLU
+from morphpiece.table.readers.containers import documents
+from morphpiece.table.readers.records import records
+from morphpiece.table.rows import Segmentation
+
+_INFLECTING = ("NOUN", "VERB", "ADJ")
+_SURFACE_SHARE = 0.95
+
+
+@dataclass(frozen=True)
+class Gold:
+    name: str
+    lines: list[tuple[str, list[str]]] = field(default_factory=list)
+    """A word or a sentence, and its pieces."""
+    lemmas: list[tuple[str, str]] = field(default_factory=list)
+    """The form and the lemma of a treebank's nouns, verbs and adjectives."""
+
+    @property
+    def has_sentences(self) -> bool:
+        return 2 * sum(" " in text for text, _ in self.lines) > len(self.lines)
+
+    @property
+    def surface_pieces(self) -> list[list[str]]:
+        """Empty for canonical morphemes, which do not say where the boundaries are."""
+        spelled = [pieces for text, pieces in self.lines if "".join(pieces) == text]
+        return spelled if len(spelled) >= _SURFACE_SHARE * len(self.lines) else []
+
+
+def read_gold(path: StrPath) -> Gold:
+    name = Path(path).name
+    rows = [record.cells for document in documents(path) for record in records(document, "\t")]
+    if rows and all(len(row) == CONLLU.width and CONLLU.recognises(row) for row in rows):
+        pairs = [(row[1], row[2].replace("#", "")) for row in rows if row[3] in _INFLECTING]
+        return Gold(name, lemmas=pairs)
+    # These two formats are taken as they stand, with their phrases and hyphens.
+    if all(len(row) > 1 for row in rows) and any(" @@" in row[1] for row in rows):
+        return Gold(name, [(row[0], row[1].replace("@@", "").split()) for row in rows])
+    if rows and all(len(row) == 2 and row[1].replace("/", "") == row[0] for row in rows):
+        return Gold(name, [(word, pieces.split("/")) for word, pieces in rows])
+    remedy = "give rows such as 'cats<TAB>cat/s' or 'cats<TAB>cat @@s', or CoNLL-U"
+    try:
+        split = [row for row in read_rows(path) if isinstance(row, Segmentation)]
+    except MorphPieceError as error:
+        cause = str(error).partition(";")[0]
+        raise MorphPieceError(f"{path} is no gold file ({cause}); {remedy}") from error
+    if not split:
+        raise MorphPieceError(f"{path} has no segmentations; {remedy}")
+    return Gold(name, [(row.word, list(map(bare, row.pieces))) for row in split])

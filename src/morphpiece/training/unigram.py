@@ -1,0 +1,52 @@
+"""The pieces of a unigram model and their costs, from SentencePiece's trainer."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+from morphpiece.extras import require_extra
+from morphpiece.pretokenize import Unit
+from morphpiece.vocabulary import Kind, Token
+
+_SCALE = 100
+_WORD_START = "▁"
+_LEAST_WORDS = 10
+
+
+def sentencepiece() -> Any:
+    return require_extra("sentencepiece", "unigram", "training the unigram fallback")
+
+
+def learn_pieces(counts: Mapping[Unit, int], size: int) -> dict[Token, int]:
+    """About `size` pieces of the words among `counts`, each with its cost, cheapest first."""
+    words = sorted(unit for unit in counts if unit.kind is Kind.STEM and len(unit.text) > 1)
+    if len(words) < _LEAST_WORDS:
+        return {}
+    letters = {letter for word in words for letter in word.text}
+    model = io.BytesIO()
+    sentencepiece().SentencePieceTrainer.train(
+        sentence_iterator=(f"{word.text}\t{min(counts[word], 1 << 30)}" for word in words),
+        input_format="tsv",
+        model_writer=model,
+        vocab_size=size + len(letters) + 4,
+        hard_vocab_limit=False,
+        character_coverage=1.0,
+        normalization_rule_name="identity",
+        split_by_unicode_script=False,
+        num_threads=1,  # so that sums are taken in one order
+        minloglevel=2,
+    )
+    processor = sentencepiece().SentencePieceProcessor(model_proto=model.getvalue())
+    costs = {}
+    for at in range(processor.get_piece_size()):
+        piece = processor.id_to_piece(at)
+        if piece != _WORD_START and not (processor.is_control(at) or processor.is_unknown(at)):
+            kind = Kind.STEM if piece.startswith(_WORD_START) else Kind.CONTINUATION
+            costs[Token(kind, piece.lstrip(_WORD_START))] = round(-_SCALE * processor.get_score(at))
+    return dict(sorted(costs.items(), key=lambda item: (item[1], item[0])))
+
+
+def token_costs(tokens: list[Token], learned: Mapping[Token, int]) -> dict[Token, int]:
+    """A token that the trainer did not choose, such as a stem, costs as its rarest piece does."""
+    dearest = max(learned.values(), default=_SCALE)
+    return {token: max(0, learned.get(token, dearest)) for token in tokens}
