@@ -45,9 +45,44 @@ class Analyzer:
     def load(cls, path: StrPath) -> "Analyzer":
         return cls._from_bytes(container.read_bytes(path), path)
 
+    @classmethod
+    def from_att(
+        cls,
+        path: StrPath,
+        *,
+        language: str,
+        suffix_marks: Iterable[str] = ("+",),
+        prefix_marks: Iterable[str] = (),
+        joint_marks: Iterable[str] = ("#",),
+    ) -> "Analyzer":
+        """A transducer from foma, HFST or pynini, whose lexical side marks its boundaries.
+
+        The marks stand before a suffix, after a prefix, and between two stems.
+        """
+        from morphpiece.fst.att import read_machine
+        from morphpiece.fst.att_import import Marks, import_machine
+        from morphpiece.language import language_code
+
+        code = language_code(language)
+        suffix, prefix, joint = (
+            {marks} if isinstance(marks, str) else set(marks)
+            for marks in (suffix_marks, prefix_marks, joint_marks)
+        )
+        marks = Marks(suffix - prefix - {""}, prefix - {""}, joint - {""})
+        return cls(import_machine(read_machine(path), marks, str(path)), code)
+
     def save(self, path: StrPath) -> None:
         with replacing(path) as temporary:
             temporary.write_bytes(container.pack("analyzer", self._contents()))
+
+    def to_att(self, path: StrPath) -> None:
+        """Write AT&T text for OpenFst, and its symbol table to the same name with `.syms` added."""
+        from morphpiece.fst.att_export import att_lines, symbol_lines
+
+        with replacing(path) as arcs, replacing(f"{path}.syms") as symbols:
+            for temporary, lines in ((arcs, att_lines), (symbols, symbol_lines)):
+                with temporary.open("w", encoding="utf-8", newline="") as file:
+                    file.writelines(lines(self._transducer))
 
     @property
     def language(self) -> str:

@@ -15,7 +15,6 @@ from morphpiece.pretokenize import Scanner
 from morphpiece.vocabulary import Vocabulary
 
 
-
 @dataclass(frozen=True)
 class Model:
     languages: tuple[str, ...]

@@ -15,7 +15,7 @@ from morphpiece.table.rows import Inflection, Row, Segmentation
 
 _COMMON = 3e-7
 # Left for the analyzer to split, where what is before them is a word.
-_DERIVED = re.compile(r"(.{3,}?)(?:ly|ness|ers?|able|ment|ful|less)")
+_DERIVED = re.compile(r"(.{3,}?)(?:s|ed|ing|ly|ness|ers?|able|ment|ful|less)")
 
 
 class _WordList(NamedTuple):
@@ -38,8 +38,9 @@ def morphynet(context: Context) -> Iterator[Row]:
         if is_used and form.word.isalpha() and not (is_obsolete or is_name):
             seen.update((form.lemma, form.word))
             yield form
-    for word in sorted((listed.words | function_words("eng")) - seen):
-        derived = _DERIVED.fullmatch(word)
+    whole = function_words("eng")
+    for word in sorted((listed.words | whole) - seen):
+        derived = word not in whole and _DERIVED.fullmatch(word)
         if context.frequency(word) >= _COMMON and not (derived and derived[1] in listed.words):
             yield Inflection(word, word, "", (), "", 0)
 

@@ -7,6 +7,7 @@ import click
 
 from morphpiece.analysis import Explanation
 from morphpiece.cli.options import load_table, model_option
+from morphpiece.table.provenance import source_rows
 from morphpiece.table.table import MorphTable
 from morphpiece.tokenizer import Tokenizer
 
@@ -31,9 +32,9 @@ def _facts(explanation: Explanation, table: MorphTable | None) -> Iterator[tuple
     yield "route", analysis.source
     if explanation.entry is not None:
         source = explanation.entry_source
-        if table and explanation.entry in table and (entry := table.entry(explanation.entry)).line:
-            source = f"{entry.source}:{entry.line}"
         yield "entry", f"{explanation.entry}, from {source}" if source else explanation.entry
+        for at, row in enumerate(source_rows(table, explanation.entry) if table else ()):
+            yield "" if at else "rows", row
     if explanation.note:
         yield "note", explanation.note
     for at, (alternative, cost) in enumerate(explanation.alternatives):

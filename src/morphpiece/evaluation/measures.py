@@ -106,7 +106,9 @@ def stem_sharing(pairs: Iterable[tuple[str, str]], analyze: Analyze) -> float:
 def renyi_efficiency(counts: Collection[int], vocab_size: int) -> float:
     """The Rényi entropy of the ids, against that of all ids used evenly (Zouhar et al. 2023)."""
     total = sum(counts)
-    entropy = math.log(sum((count / total) ** _RENYI_ORDER for count in counts)) / (1 - _RENYI_ORDER)
+    entropy = math.log(sum((count / total) ** _RENYI_ORDER for count in counts)) / (
+        1 - _RENYI_ORDER
+    )
     return percent(abs(entropy), math.log(vocab_size))
 
 

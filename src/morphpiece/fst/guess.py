@@ -55,10 +55,14 @@ class Guesser:
         """A few endings for each surface. Trying all of them takes ten times as long."""
 
         def unlikeliness(ending: Allomorph) -> float:
-            return ending.cost + self._transducer.search.scale * _NATS_PER_LETTER * len(ending.morpheme)
+            return ending.cost + self._transducer.search.scale * _NATS_PER_LETTER * len(
+                ending.morpheme
+            )
 
         by_surface = self._transducer.endings.by_surface
-        return {text: nsmallest(_ENDINGS_TRIED, by_surface[text], unlikeliness) for text in by_surface}
+        return {
+            text: nsmallest(_ENDINGS_TRIED, by_surface[text], unlikeliness) for text in by_surface
+        }
 
     @cached_property
     def _by_ending(self) -> dict[str, list[Allomorph]]:

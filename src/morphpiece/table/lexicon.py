@@ -56,7 +56,9 @@ class Lexicon:
         """At least 1, and larger the more the word is used, in text or else in the rows."""
         if self.frequencies:
             # Mostly by the lemma itself, since an obsolete one shares its forms with a common one.
-            used = sqrt(self.frequency(word) * max(self.frequencies.of(word), self.frequencies.floor))
+            used = sqrt(
+                self.frequency(word) * max(self.frequencies.of(word), self.frequencies.floor)
+            )
             return 1 + used / self.frequencies.floor
         return (1 + self.children[word] + bool(self.forms[word])) ** 2
 

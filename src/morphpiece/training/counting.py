@@ -76,6 +76,12 @@ def count_corpus(
     return counts
 
 
+def count_chunks(text: str, chunks: Counter[str]) -> None:
+    """Words with their punctuation. Given as `counts=`, they train as their text would."""
+    for block in _blocks(text):
+        chunks.update(_BETWEEN_CHUNKS.split(block))
+
+
 def _checked_counts(word_counts: Mapping[str, int], normalizer: Normalizer) -> Counter[str]:
     if not isinstance(word_counts, Mapping):
         raise MorphPieceError("give counts as a mapping, such as {'cats': 12}")

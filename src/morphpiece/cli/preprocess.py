@@ -1,0 +1,39 @@
+"""The command that turns a corpus into training shards."""
+
+from typing import Any
+
+import click
+
+from morphpiece.cli.options import corpus_options, model_option
+from morphpiece.preprocess import job
+from morphpiece.preprocess.shards import DTYPES, FORMATS
+from morphpiece.progress import showing_progress
+from morphpiece.tokenizer import Tokenizer
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("inputs", nargs=-1, required=True)
+@model_option
+@click.option("-o", "--output", required=True, metavar="DIR", help="The folder for the shards.")
+@click.option(
+    "--format",
+    type=click.Choice(FORMATS),
+    default="megatron",
+    help="Megatron's .bin and .idx, or flat .bin as nanoGPT reads it.",
+)
+@click.option("--end-of-text", default="<|endoftext|>", help="The token after each document.")
+@click.option("--dtype", type=click.Choice(DTYPES), help="By default, the narrowest that fits.")
+@click.option("--shard-tokens", default=job.SHARD_TOKENS, help="A shard ends when it has so many.")
+@click.option("--skip-bad-records", is_flag=True, help="Report a bad record, and go on.")
+@click.option("--threads", type=click.IntRange(1), help="By default, one for each core.")
+@corpus_options
+def preprocess(inputs: tuple[str, ...], tokenizer: Tokenizer, output: str, **options: Any) -> None:
+    """Turn text, JSON Lines and Parquet into training shards. Run it again to resume."""
+    with showing_progress():
+        manifest = job.preprocess(inputs, tokenizer, output, **options)
+    skipped = f"; {manifest['skipped']:,} bad records skipped" if manifest["skipped"] else ""
+    click.echo(
+        f"{output} holds {manifest['documents']:,} documents and {manifest['tokens']:,} tokens "
+        f"in {len(manifest['shards']):,} shards{skipped}.",
+        err=True,
+    )

@@ -1,0 +1,149 @@
+"""The commands that build and curate tables."""
+
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from morphpiece.analyzer import Analyzer
+from morphpiece.cli.options import corpus_options, load_table
+from morphpiece.corpus import read_corpus
+from morphpiece.files import check_writable
+from morphpiece.progress import showing_progress
+from morphpiece.table import workbench
+from morphpiece.table.download import BASE_URL, TIMEOUT_SECONDS
+from morphpiece.table.export import exported_rows
+from morphpiece.table.induce import TRAINING_TYPES
+from morphpiece.table.readers import FORMAT_NAMES
+from morphpiece.table.sheets import tsv_line
+from morphpiece.table.table import MorphTable
+
+_language = click.option("-l", "--language", required=True, help="An ISO 639 code, such as eng.")
+_output = click.option("-o", "--output", required=True, metavar="TABLE", help="Where to save it.")
+_inner_characters = click.option(
+    "--inner-characters", metavar="TEXT", help="What else than letters may stand inside a word."
+)
+
+
+@click.group(context_settings={"show_default": True})
+def table() -> None:
+    """Build, check and curate tables. TABLE is a table file or a bundled language."""
+
+
+@table.command()
+@click.argument("sources", nargs=-1, required=True)
+@_language
+@_output
+@click.option("--frequencies", metavar="FILE", help="Words and their counts, to tell roots by.")
+@click.option("--overrides", multiple=True, metavar="FILE", help="Corrections, which always win.")
+@click.option("--format", type=click.Choice(FORMAT_NAMES), help="In place of the guess.")
+@click.option("--columns", help="As in word=A,segmentation=C or lemma=2,form=1.")
+@click.option("--encoding", help="For text that is not Unicode, as in cp1252.")
+@_inner_characters
+@click.option("--skip-bad-rows", is_flag=True, help="Drop a broken row, and go on.")
+@click.option("--dropped", metavar="FILE", help="List the dropped rows, with file and line.")
+def build(sources: tuple[str, ...], output: str, **options: Any) -> None:
+    """Build a table from word lists, treebanks, other tables and bundled languages."""
+    check_writable(output)
+    with showing_progress():
+        built = MorphTable.build(sources, **options)
+        built.save(output)
+    click.echo(f"{built.report}\nSaved {len(built):,} entries to {output}.", err=True)
+
+
+@table.command()
+@click.argument("name", metavar="TABLE")
+@click.option("-o", "--output", metavar="FILE", help="A .tsv, .csv or .xlsx file to write.")
+def export(name: str, output: str | None) -> None:
+    """Print each word and its morphemes, sorted."""
+    if output:
+        workbench.export(load_table(name), output)
+    else:
+        sys.stdout.writelines(map(tsv_line, exported_rows(load_table(name))))
+
+
+@table.command()
+@click.argument("corpus", nargs=-1, required=True)
+@_language
+@_output
+@click.option("--annotations", metavar="FILE", help="A few words that you have split.")
+@click.option("--types", default=TRAINING_TYPES, help="How many frequent words to train on.")
+@click.option("--seed", default=0, help="The same seed gives the same table.")
+@_inner_characters
+@corpus_options
+def induce(corpus: tuple[str, ...], output: str, field: str, document: str, **options: Any) -> None:
+    """Learn a table from plain text, with Morfessor."""
+    check_writable(output)
+    with showing_progress():
+        induced = workbench.induce(read_corpus(corpus, field=field, document=document), **options)
+        induced.save(output)
+    click.echo(f"Saved {len(induced):,} entries to {output}.", err=True)
+
+
+@table.command()
+@click.argument("language")
+@click.option("--base-url", default=BASE_URL, help="A mirror of MorphyNet's repository.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    default=TIMEOUT_SECONDS,
+    help="Seconds to wait for an answer.",
+)
+def download(language: str, base_url: str, timeout: float) -> None:
+    """Fetch MorphyNet's files into the cache, and print their paths."""
+    with showing_progress():
+        paths = workbench.download(language, base_url=base_url, timeout=timeout)
+    if len(paths) == 1:
+        warnings.warn(f"MorphyNet has no inflections for {language}; add UniMorph's", stacklevel=1)
+    click.echo("\n".join(map(str, paths)))
+
+
+@table.command()
+@click.argument("name", metavar="TABLE")
+@click.option("--strict", is_flag=True, help="Exit with status 1 if anything is found.")
+def lint(name: str, strict: bool) -> None:
+    """Find splits that do not spell their word, collisions and one-off affixes."""
+    findings = workbench.lint(load_table(name))
+    sys.stdout.writelines(f"{finding}\n" for finding in findings)
+    click.echo(f"{len(findings):,} found.", err=True)
+    if strict and findings:
+        raise click.exceptions.Exit(1)
+
+
+@table.command()
+@click.argument("corpus", nargs=-1, required=True)
+@click.option("--table", "name", required=True, metavar="TABLE", help="The table to check.")
+@click.option("--analyzer", metavar="FILE", help="Take the proposals from this analyzer.")
+@click.option("--limit", type=click.IntRange(0), default=100, help="How many words to list.")
+@corpus_options
+def missing(
+    corpus: tuple[str, ...], name: str, analyzer: str | None, limit: int, field: str, document: str
+) -> None:
+    """List the commonest words that a table lacks, as lines of an overrides file."""
+    with showing_progress(sys.stderr.isatty()):
+        proposals = workbench.missing(
+            read_corpus(corpus, field=field, document=document),
+            load_table(name),
+            analyzer=Analyzer.load(analyzer) if analyzer else None,
+            limit=limit,
+        )
+    sys.stdout.writelines(f"{proposal}\n" for proposal in proposals)
+
+
+@table.command()
+@click.argument("name", metavar="TABLE")
+def stats(name: str) -> None:
+    """Count a table's entries, morphemes and sources."""
+    click.echo(workbench.stats(load_table(name)))
+
+
+@table.command()
+@click.argument("old")
+@click.argument("new")
+def diff(old: str, new: str) -> None:
+    """Show the entries that differ: - for the old table's, + for the new one's."""
+    for word, before, after in workbench.diff(load_table(old), load_table(new)):
+        for sign, morphemes in (("-", before), ("+", after)):
+            if morphemes:
+                click.echo(f"{sign} {word}\t{' '.join(morphemes)}")

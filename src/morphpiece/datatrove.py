@@ -1,0 +1,107 @@
+"""Pipeline steps for datatrove, which runs them on one machine or on a cluster."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from morphpiece.errors import MorphPieceError
+from morphpiece.extras import require_extra
+
+require_extra("datatrove", "datatrove", "morphpiece.datatrove")
+
+from datatrove.io import get_datafolder  # noqa: E402
+from datatrove.pipeline.base import PipelineStep  # noqa: E402
+from datatrove.pipeline.tokens.tokenizer import TokenizedFile  # noqa: E402
+
+from morphpiece.preprocess.shards import (  # noqa: E402
+    choose_dtype,
+    end_of_text_id,
+    with_end_of_text,
+)
+from morphpiece.tokenizer import Tokenizer  # noqa: E402
+from morphpiece.training.counting import count_chunks  # noqa: E402
+
+__all__ = ["MorphPieceDocumentTokenizer", "WordCounter", "read_word_counts"]
+
+_BLOCK_CHARACTERS = 1 << 21
+
+
+class MorphPieceDocumentTokenizer(PipelineStep):  # type: ignore[misc]
+    """Writes each task's documents, in order, as datatrove's own `.ds` files."""
+
+    name = "morphpiece"
+    type = "🔢 - TOKENIZER"
+
+    def __init__(
+        self, output_folder: Any, tokenizer: Tokenizer, *, end_of_text: str = "<|endoftext|>"
+    ) -> None:
+        super().__init__()
+        self.output_folder = get_datafolder(output_folder)
+        self.tokenizer = tokenizer
+        self.end_of_text = end_of_text_id(tokenizer, end_of_text)
+        self.dtype = choose_dtype(tokenizer, "bin", None)
+
+    def run(self, data: Iterable[Any], rank: int = 0, world_size: int = 1) -> None:
+        file = TokenizedFile(
+            self.output_folder,
+            f"{rank:05}.ds",
+            tokenizer_name_or_path=f"morphpiece:{self.tokenizer.fingerprint}",
+            save_final_metadata=True,
+            token_size=2 if self.dtype == "uint16" else 4,
+        )
+        for texts in _blocks(data):
+            with self.track_time(unit="batch"):
+                batch = self.tokenizer.encode_batch(texts, threads=1)  # tasks fill the cores
+                ids, lengths = with_end_of_text(batch, self.end_of_text, self.dtype)
+                file.write_bytes(ids.tobytes(), lengths.cumsum().tolist())
+            self.stat_update("tokens", value=len(ids), unit="batch")
+        file.close()
+
+
+class WordCounter(PipelineStep):  # type: ignore[misc]
+    """Counts each task's words for `Tokenizer.train`, and passes the documents on."""
+
+    name = "morphpiece word counts"
+    type = "📊 - STATS"
+
+    def __init__(self, output_folder: Any) -> None:
+        super().__init__()
+        self.output_folder = get_datafolder(output_folder)
+
+    def run(self, data: Iterable[Any], rank: int = 0, world_size: int = 1) -> Iterator[Any]:
+        counts: Counter[str] = Counter()
+        for document in data:
+            with self.track_time():
+                count_chunks(document.text, counts)
+            yield document
+        with self.output_folder.open(f"{rank:05}-of-{world_size:05}.counts.json", "wt") as file:
+            json.dump(counts, file)
+
+
+def read_word_counts(folder: Any) -> Counter[str]:
+    """The sum of what `WordCounter` wrote, to give as `counts=`."""
+    folder = get_datafolder(folder)
+    names = folder.list_files(glob_pattern="*-of-*.counts.json")
+    if {name.partition("-of-")[2] for name in names} != {f"{len(names):05}.counts.json"}:
+        raise MorphPieceError(f"{folder.path} lacks some task's counts; run WordCounter to its end")
+    counts: Counter[str] = Counter()
+    for name in names:
+        with folder.open(name, "rt") as file:
+            try:
+                counts.update(json.load(file))
+            except ValueError as error:
+                raise MorphPieceError(f"{name} is cut short; run its task again") from error
+    return counts
+
+
+def _blocks(documents: Iterable[Any]) -> Iterator[list[str]]:
+    texts, size = [], 0
+    for document in documents:
+        texts.append(document.text)
+        size += len(document.text) + 1
+        if size >= _BLOCK_CHARACTERS:
+            yield texts
+            texts, size = [], 0
+    if texts:
+        yield texts

@@ -1,0 +1,10 @@
+"""morphpiece for transformers. Importing this module registers it with `AutoTokenizer`."""
+
+from morphpiece.extras import require_extra
+
+require_extra("transformers", "hf", "morphpiece.hf")
+
+from morphpiece.hf.generation import MorphPieceStreamer, StopStrings  # noqa: E402
+from morphpiece.hf.tokenizer import MorphPieceTokenizer  # noqa: E402
+
+__all__ = ["MorphPieceStreamer", "MorphPieceTokenizer", "StopStrings"]
