@@ -7,6 +7,7 @@ import click
 from bundle.context import Context
 from bundle.recipe import read_recipe
 from bundle.stages import build_table, build_tokenizer
+from morphpiece.collector import without_collecting
 from morphpiece.errors import MorphPieceError
 from morphpiece.progress import showing_progress
 
@@ -29,7 +30,7 @@ def main(languages: tuple[str, ...], until: str, keep_table: bool) -> None:
     try:
         for language in languages:
             context = Context(read_recipe(ROOT / "morphtables" / language), ROOT / ".cache")
-            with showing_progress():
+            with showing_progress(), without_collecting():
                 made = _build(context, until, keep_table)
             print(*made, sep="\n")
     except MorphPieceError as error:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 import regex
 
 RUNNING_WORDS = 100_000_000
+MOST_SPELLINGS = 300_000
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’][\p{L}\p{M}]+)*")
 _NO_LETTERS = regex.compile(r"[^\p{L}\p{M}\s]+")
@@ -66,7 +67,8 @@ def training_counts(
     for run, count in separators.items():
         counts[run] += count / text_size
     rounded = {word: round(share * RUNNING_WORDS) for word, share in sorted(counts.items())}
-    return {word: count for word, count in rounded.items() if count}
+    commonest = sorted(rounded, key=rounded.__getitem__, reverse=True)[:MOST_SPELLINGS]
+    return {word: rounded[word] for word in commonest if rounded[word]}
 
 
 def _capital_shares(

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import nsmallest
 
 from morphpiece.fst.transducer import Allomorph, Transducer
@@ -15,6 +15,7 @@ _SHORTEST_STEM = 2
 _ENDINGS_TRIED = 6
 _NATS_PER_LETTER = 2
 _EDGE = " "
+_W = 1.0
 
 
 class Guesser:
@@ -41,10 +42,9 @@ class Guesser:
                     and self._ending(stem) == allomorph.morpheme
                     and role_of(stem) is Role.STEM
                 ):
-                    cost = round(self._letters.surprise(stem) * self._transducer.search.scale)
-                    yield allomorph._replace(
-                        morpheme=stem, surface=surface, cost=allomorph.cost + cost
-                    )
+                    cost = round(self._letters.surprise(stem) * _W * self._transducer.search.scale)
+                    _, _, symbol, own_cost, target = allomorph
+                    yield Allomorph(stem, surface, symbol, own_cost + cost, target)
 
     def _ending(self, stem: str) -> str:
         endings = (stem[-length:] for length in range(ENDING_LETTERS, 0, -1))
@@ -89,11 +89,17 @@ class LetterModel:
             for start in range(len(gram)):
                 self._following[gram[start:-1]][gram[-1]] += count
         self._totals = {context: seen.total() for context, seen in self._following.items()}
-        self._surprises = {gram: self._gram_surprise(gram) for gram in grams}
+        self._gram = lru_cache(1 << 17)(self._gram_surprise)
+        self._start = lru_cache(1 << 12)(self._start_surprise)
 
     def surprise(self, stem: str) -> float:
         """The stem's negative log probability."""
-        return sum(self._surprises.get(gram) or self._gram_surprise(gram) for gram in _grams(stem))
+        return self._start(_EDGE * _CONTEXT_LETTERS + stem + _EDGE)
+
+    def _start_surprise(self, start: str) -> float:
+        if len(start) == _CONTEXT_LETTERS:
+            return 0.0
+        return self._start(start[:-1]) + self._gram(start[-_CONTEXT_LETTERS - 1 :])
 
     def _gram_surprise(self, gram: str) -> float:
         probability = 1 / 100

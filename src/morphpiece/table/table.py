@@ -11,6 +11,7 @@ from itertools import pairwise
 
 import regex
 
+from morphpiece.collector import without_collecting
 from morphpiece.errors import MorphPieceError
 from morphpiece.files import StrPath
 from morphpiece.language import language_code
@@ -74,7 +75,7 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         code = language_code(language)
         shares = Frequencies(frequencies, code)
         rules = read_overrides(() if overrides is None else overrides)
-        with reporting(dropped) as report:
+        with reporting(dropped) as report, without_collecting():
             rows = read_sources(
                 sources,
                 report,
@@ -124,7 +125,7 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
     @classmethod
     def load(cls, path: StrPath) -> "MorphTable":
         """Read a saved table, with any rows that were edited since."""
-        with open_table(path) as (language, inner_characters, entries):
+        with open_table(path) as (language, inner_characters, entries), without_collecting():
             entries = track(entries, "Reading the table")
             return cls(entries, language=language, inner_characters=inner_characters)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from morphpiece.arrays import Ragged
+from morphpiece.collector import without_collecting
 from morphpiece.language import orthography
 from morphpiece.model import Model
 from morphpiece.normalize import Normalizer
@@ -18,6 +19,7 @@ from morphpiece.training.writing import build_scanner
 from morphpiece.vocabulary import Vocabulary
 
 
+@without_collecting()
 def train_model(
     texts: Iterable[str] | None, word_counts: Mapping[str, int] | None, options: Options
 ) -> Model:

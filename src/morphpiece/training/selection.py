@@ -117,7 +117,7 @@ def select_tokens(
 
 
 def _ranked(counts: Mapping[Token, int]) -> list[Token]:
-    return sorted(counts, key=lambda token: (-counts[token], token))
+    return sorted(sorted(counts), key=counts.__getitem__, reverse=True)
 
 
 def _morpheme_counts(

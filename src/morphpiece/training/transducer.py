@@ -8,9 +8,11 @@ the morpheme to its last letters and then to its role, which is how `blog` learn
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from morphpiece.alignment import NO_EDIT, Edit, align, edits
+from morphpiece.collector import without_collecting
 from morphpiece.fst.guess import ENDING_LETTERS
 from morphpiece.fst.transducer import DEAD, END, Allomorph, Search, State, Transducer
 from morphpiece.morphemes import MAX_WORD_CHARACTERS, Role, bare, role_of
@@ -20,7 +22,11 @@ SCALE = 10
 _BEAM = 8
 _SMOOTHING = 2.0
 """Witten-Bell: the weight of the backoff, for each different outcome that a context has seen."""
-_LEAST_EDIT_PROBABILITY = 0.01
+_LEAST_EDIT_PROBABILITIES = (0.001, 0.01)
+_MORPHEMES_PER_PROBABILITY = 3e6
+"""An unseen edit needs to be likelier in a table of many morphemes, or files would grow large."""
+_LEAST_EDIT_BACKOFF = 0.25
+"""However often a morpheme was seen unchanged, the next affix may be the one that changes it."""
 _LEAST_LEFT_EDIT_SHARE = 0.05
 _LEAST_ARC_GAIN = 1.0
 """An arc is stored only if it saves this many nats over backing off, on the table as a whole."""
@@ -52,6 +58,7 @@ _WORD_START = Context(None)
 _ANY_STEM = Symbol(Role.STEM)
 
 
+@without_collecting()
 def learn_transducer(entries: Iterable[tuple[str, tuple[str, ...]]]) -> Transducer:
     counts = _Counts(entries)
     states = _States(counts)
@@ -129,6 +136,14 @@ class _Counts:
                 self.following[context, right][symbol] += weight
         self.morphemes.update(context for name in self.uses for context in _contexts(name))
         self.edits[Context(Role.STEM)][NO_EDIT] += 1
+        self.edits_by_cut = lru_cache(1 << 14)(self._edits_by_cut)
+
+    def _edits_by_cut(self, context: Context) -> tuple[int, dict[str, list[Edit]]]:
+        """The context's count, and its edits by the letters that they cut."""
+        by_cut: dict[str, list[Edit]] = {}
+        for edit in self.edits[context]:
+            by_cut.setdefault(edit.cut, []).append(edit)
+        return self.edits[context].total(), by_cut
 
 
 def _steps(word: str, morphemes: tuple[str, ...]) -> Iterator[tuple[str, Edit, str, Edit]]:
@@ -184,25 +199,32 @@ def _left_edits(counts: _Counts) -> Iterator[tuple[str, Edit, float]]:
 
 def _right_edits(counts: _Counts, contexts: list[Context], letters: str) -> dict[Edit, float]:
     """The edits that a morpheme was seen with or is likely to take, and their probabilities."""
+    low, high = _LEAST_EDIT_PROBABILITIES
+    least = min(high, max(low, len(counts.uses) / _MORPHEMES_PER_PROBABILITY))
     probabilities: dict[Edit, float] = {}
     remaining = 1.0
     for context in reversed(contexts):
-        if remaining < _LEAST_EDIT_PROBABILITY / 2:
+        if remaining < least / 2:
             break
         seen = counts.edits[context]
-        total = seen.total() + (_SMOOTHING * len(seen) if context.letters else 0)
-        for edit, count in seen.items():
-            if letters.endswith(edit.cut) and (letters or edit != _DOUBLING):
-                probabilities[edit] = probabilities.get(edit, 0) + remaining * count / total
-        remaining *= 1 - seen.total() / total
+        seen_total, by_cut = counts.edits_by_cut(context)
+        unseen = max(_SMOOTHING * len(seen), _LEAST_EDIT_BACKOFF * seen_total * context.whole)
+        total = seen_total + (unseen if context.letters else 0)
+        for start in range(len(letters) + 1):
+            for edit in by_cut.get(letters[start:], ()):
+                if letters or edit != _DOUBLING:
+                    probabilities[edit] = (
+                        probabilities.get(edit, 0) + remaining * seen[edit] / total
+                    )
+        remaining *= 1 - seen_total / total
     attested = counts.edits[contexts[-1]] if contexts[-1].whole else ()
-    probabilities.setdefault(NO_EDIT, _LEAST_EDIT_PROBABILITY / 2)
+    probabilities.setdefault(NO_EDIT, least / 2)
     return {
         edit: probability
         for edit, probability in probabilities.items()
         if edit in attested
         or edit == NO_EDIT
-        or (probability >= _LEAST_EDIT_PROBABILITY and (edit.cut != letters or not letters))
+        or (probability >= least and (edit.cut != letters or not letters))
     }
 
 

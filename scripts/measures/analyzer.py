@@ -1,0 +1,80 @@
+"""The figures in docs/analyzer.md. Every 20th row of a SIGMORPHON file is held out."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from measures import common
+from measures.common import heading, lines_of, row
+from morphpiece import Analyzer, MorphTable
+from morphpiece.evaluation.gold import Gold, read_gold
+from morphpiece.evaluation.measures import percent
+from morphpiece.evaluation.scores import gold_morpheme_f1, score_analyzer
+from morphpiece.table.rows import Segmentation
+from morphpiece.table.stems import mark_stems
+from morphpiece.table.unsupervised import train_morfessor
+
+_FILES = {
+    **dict.fromkeys(("eng", "hun", "spa", "fra", "ita"), "dev"),
+    **dict.fromkeys(("mon", "ces"), "train"),
+}
+_MORFESSOR_TYPES = 3_000
+
+
+def table_and_gold(
+    language: str, training: Iterable[str], held_out: Iterable[str]
+) -> tuple[MorphTable, Gold]:
+    with common.scratch() as folder:
+        for name, lines in (("training", training), ("held-out", held_out)):
+            (folder / name).write_text("\n".join(lines), "utf-8")
+        table = MorphTable.build(folder / "training", language=language)
+        return table, read_gold(folder / "held-out")
+
+
+def guessing_f1(analyzer: Analyzer, gold: Gold) -> float:
+    return score_analyzer(analyzer, None, [gold], guess=True)[f"morpheme_f1:{gold.name}"]
+
+
+def _generated_share(analyzer: Analyzer, table: MorphTable, gold: Gold) -> float:
+    """The gold pieces get their roles as the table's did. A phrase is not one word's spelling."""
+    known = [Segmentation(word, split, True, "", 0) for word, split in table.items()]
+    unseen = [
+        Segmentation(word, tuple(pieces), False, "", 0)
+        for word, pieces in gold.lines
+        if pieces and " " not in word
+    ]
+    marked = list(mark_stems([*unseen, *known]))[: len(unseen)]
+    return percent(sum(analyzer.generate(each.pieces) == each.word for each in marked), len(marked))
+
+
+def _seconds(split: Callable[[str], object], words: Sequence[str]) -> float:
+    started = time.process_time()
+    for word in words:
+        split(word)
+    return time.process_time() - started
+
+
+def main(data: Path, parts: Sequence[str]) -> None:
+    heading(
+        *("language", "words", "morpheme F1", "Morfessor's F1", "generated, %"),
+        *("training, CPU s", "speed against Morfessor"),
+    )
+    for language in parts or _FILES:
+        rows = lines_of(data / f"sigmorphon2022/{language}.word.{_FILES[language]}.tsv.gz")
+        training = (line for at, line in enumerate(rows, 1) if at % 20)
+        table, gold = table_and_gold(language, training, rows[19::20])
+        started = time.process_time()
+        analyzer = Analyzer.train(table)
+        seconds = time.process_time() - started
+        sample = list(table)[:: max(1, len(table) // _MORFESSOR_TYPES)]
+        morfessor = train_morfessor(dict.fromkeys(sample, 1), step="Morfessor")
+        words = [word for word, _ in gold.lines if word.isalpha() and word not in table]
+        row(
+            language,
+            f"{len(table):,}",
+            guessing_f1(analyzer, gold),
+            gold_morpheme_f1(gold, morfessor),
+            _generated_share(analyzer, table, gold),
+            round(seconds),
+            f"{_seconds(morfessor, words) / _seconds(analyzer.analyze, words):.0f}×",
+        )
