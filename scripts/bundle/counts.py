@@ -13,6 +13,7 @@ _NO_LETTERS = regex.compile(r"[^\p{L}\p{M}\s]+")
 # The guess at a word's case weighs as much as this many occurrences in the text.
 _GUESS_WEIGHT = 2
 _RARE = 3
+_SMALL, _CAPITAL = 1, 2
 
 
 def training_counts(
@@ -28,7 +29,7 @@ def training_counts(
 
     A word's frequency is shared among its spellings as in `lines`. Where they have too few of
     it, it is capitalised as often as their rare words of its kind: `listed` in the table in
-    lower case, listed as a name or noun with a capital, or not listed.
+    lower case, listed with a capital, in both ways, or not at all.
     """
     chunks = Counter(chunk for line in lines for chunk in line.split())
     written: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -38,12 +39,16 @@ def training_counts(
             written[fold(word).replace("’", "'")][word.replace("’", "'")] += count
         for run in _NO_LETTERS.findall(_WORD.sub(" ", chunk)):
             separators[run] += count
-    spelling = {
-        fold(word): word for word in sorted(listed, key=lambda word: (word.islower(), word))
-    }
+    spelling: dict[str, str] = {}
+    kinds: defaultdict[str, int] = defaultdict(int)
+    for word in sorted(listed, key=lambda word: (word.islower(), word), reverse=True):
+        # Folding makes ß and ss alike, and a table that has both means ß.
+        if spelling.setdefault(fold(word), word).islower() == word.islower() and "ß" in word:
+            spelling[fold(word)] = word
+        kinds[fold(word)] |= _SMALL if word.islower() else _CAPITAL
 
-    def kind(folded: str) -> bool | None:
-        return spelling[folded].islower() if folded in spelling else None
+    def kind(folded: str) -> int:
+        return kinds.get(folded, 0)
 
     capital_share = _capital_shares(written, kind)
     text_size = sum(spellings.total() for spellings in written.values()) or 1
@@ -72,14 +77,14 @@ def training_counts(
 
 
 def _capital_shares(
-    written: Mapping[str, Counter[str]], kind: Callable[[str], bool | None]
-) -> dict[bool | None, float]:
-    capitalised: Counter[bool | None] = Counter()
-    total: Counter[bool | None] = Counter()
+    written: Mapping[str, Counter[str]], kind: Callable[[str], int]
+) -> dict[int, float]:
+    capitalised: Counter[int] = Counter()
+    total: Counter[int] = Counter()
     for folded, spellings in written.items():
         if spellings.total() <= _RARE:
             capitalised[kind(folded)] += sum(
                 n for word, n in spellings.items() if word[0].isupper()
             )
             total[kind(folded)] += spellings.total()
-    return {each: (capitalised[each] + 1) / (total[each] + 10) for each in (True, False, None)}
+    return {each: (capitalised[each] + 1) / (total[each] + 10) for each in range(4)}

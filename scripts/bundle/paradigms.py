@@ -7,6 +7,8 @@ the lemma without its citation ending. It has these keys too:
     bound_stems = true            # the stem is the base (`книг #а`), not the lemma (`hablar #amos`)
     respelled = "ándo=ando"       # suffixes that are another's spelling variant
     roots = "mercado"             # lemmas that only look derived
+    participles = 'ado$>ar'       # rules that find the verb of a lemma that is its participle
+    respelled_lemmas = 'ß$>ss'    # rules for lemmas that the dictionary spells in an old way
 
     [classes.verb]
     citations = "ar er -"         # how a lemma may end; `-` is no ending

@@ -22,7 +22,7 @@ class Step:
 
 @dataclass(frozen=True)
 class TableOptions:
-    entries: int = 150_000
+    entries: int = 130_000
     stems: int = 50_000
     inner_characters: str | None = None
     sources: list[str] | None = None

@@ -15,6 +15,7 @@ _SWISS_SS = regex.compile(r"(?:ei|ie|au|äu|eu)ss")
 _GUESS_WEIGHT = 2
 # Below this share, a name is left to be read as the capitalised form of a common word.
 LEAST_NAME_SHARE = 0.3
+LEAST_RIVAL_SHARE = 0.02
 
 
 def inner_words(lines: Iterable[str]) -> Counter[str]:
@@ -44,10 +45,20 @@ def weighed_lexicon(
         total = _GUESS_WEIGHT + sum(written[word] for word in words)
         for word, guess in zip(words, guesses, strict=True):
             share = (written[word] + _GUESS_WEIGHT * guess / sum(guesses)) / total
-            is_name = not word.islower() and not paradigms.capital_parts
-            if not is_name or share >= LEAST_NAME_SHARE:
+            if share >= _least_share(word, readings, paradigms):
                 lexicon.add(word, readings[word], share * frequencies[folded])
     return lexicon
+
+
+def _least_share(word: str, readings: Mapping[str, Lexeme], paradigms: Paradigms) -> float:
+    """Where nouns have capitals, a dictionary lists nearly every word as a noun too."""
+    if not paradigms.capital_parts:
+        return 0.0 if word.islower() else LEAST_NAME_SHARE
+    lemma = readings[word].lemma
+    small = readings.get(lemma.lower())
+    # A verb has all the forms of its noun in -e (`Frage`, `Fragen`), so no share could show it.
+    is_verbal_noun = not word.islower() and lemma.endswith("e") and small and small.part == "verb"
+    return 0.0 if is_verbal_noun else LEAST_RIVAL_SHARE
 
 
 def _plausibility(word: str, lexeme: Lexeme) -> float:

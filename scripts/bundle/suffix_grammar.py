@@ -75,7 +75,7 @@ class SuffixGrammar:
         self.classes = {
             name: WordClass(
                 orders=tuple(tuple(order.split()) for order in table["orders"]),
-                changes=tuple(_rules(stage) for stage in table.get("changes", ())),
+                changes=tuple(parse_rules(stage) for stage in table.get("changes", ())),
             )
             for name, table in data["classes"].items()
         }
@@ -180,6 +180,6 @@ class SuffixGrammar:
                         yield Ending((letters[:cut], *rest.suffixes), (slot, *rest.slots))
 
 
-def _rules(stage: str) -> tuple[tuple[re.Pattern[str], str], ...]:
+def parse_rules(stage: str) -> tuple[tuple[re.Pattern[str], str], ...]:
     pairs = (rule.rsplit(">", 1) for rule in stage.split())
     return tuple((re.compile(pattern), replacement) for pattern, replacement in pairs)

@@ -1,6 +1,7 @@
 """Inflecting languages: a dictionary of forms and lemmas, split by the language's grammar.toml."""
 
 import importlib
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ from bundle.context import Context
 from bundle.lexeme_segmenter import frequent_words, segmentations
 from bundle.lexicon import with_parts
 from bundle.paradigms import Lexeme, Paradigms
+from bundle.suffix_grammar import parse_rules
 from morphpiece.table.rows import Segmentation
 
 _OPENCORPORA_PARTS = {
@@ -18,6 +20,7 @@ _OPENCORPORA_PARTS = {
     "adverb": "ADVB PRED",
 }
 _PART_BY_TAG = {tag: part for part, tags in _OPENCORPORA_PARTS.items() for tag in tags.split()}
+_VERB_FORMS = 3
 _NAME_TAGS = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"}
 _UNINFLECTED_TAGS = {"Fixd", "Abbr", "Apro"}
 
@@ -33,7 +36,22 @@ def simplemma(context: Context, *, code: str) -> Iterator[Segmentation]:
         if word.casefold() in frequencies and _is_plain(word) and _is_plain(lemma)
         if word.islower() == lemma.islower() and paradigms.word.fullmatch(lemma)
     }
+    corrected = _corrected_lemmas(Counter(lemmas.values()), paradigms.settings)
+    lemmas = {word: corrected[lemma] for word, lemma in lemmas.items()}
     return segmentations(context, paradigms, frequencies, with_parts(lemmas, paradigms))
+
+
+def _corrected_lemmas(forms: Counter[str], settings: dict[str, Any]) -> dict[str, str]:
+    """By the grammar's `respelled_lemmas`, and by its `participles` where their verb is known."""
+    respellings = parse_rules(settings.get("respelled_lemmas", ""))
+    participles = parse_rules(settings.get("participles", ""))
+    corrected = {}
+    for lemma in forms:
+        verbs = (rule.sub(verb, lemma) for rule, verb in participles if rule.search(lemma))
+        corrected[lemma] = next((verb for verb in verbs if forms[verb] >= _VERB_FORMS), lemma)
+        for rule, replacement in respellings:
+            corrected[lemma] = rule.sub(replacement, corrected[lemma])
+    return corrected
 
 
 def pymorphy(context: Context) -> Iterator[Segmentation]:

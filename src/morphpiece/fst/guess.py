@@ -15,7 +15,7 @@ _SHORTEST_STEM = 2
 _ENDINGS_TRIED = 6
 _NATS_PER_LETTER = 2
 _EDGE = " "
-_W = 1.0
+_W, _B = 1.0, 0.0
 
 
 class Guesser:
@@ -42,7 +42,7 @@ class Guesser:
                     and self._ending(stem) == allomorph.morpheme
                     and role_of(stem) is Role.STEM
                 ):
-                    cost = round(self._letters.surprise(stem) * _W * self._transducer.search.scale)
+                    cost = round((self._letters.surprise(stem) * _W + _B) * self._transducer.search.scale)
                     _, _, symbol, own_cost, target = allomorph
                     yield Allomorph(stem, surface, symbol, own_cost + cost, target)
 

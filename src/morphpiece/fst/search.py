@@ -75,7 +75,7 @@ def analyses(
 ) -> list[Path]:
     """At most `count` paths that read `word` and cost at most `limit`, cheapest first."""
     known = transducer.allomorphs.by_surface
-    width = transducer.search.beam * count
+    width = transducer.search.beam * count * (2 if guesses else 1)
     arrivals: list[list[Path]] = [[] for _ in range(len(word) + 1)]
     arrivals[0].append(Path(0, transducer.search.start))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.casing import Casing
+from morphpiece.fst.transducer import Transducer
 from morphpiece.lexicon import Lexicon, Morphemes
 from morphpiece.morphemes import MAX_WORD_CHARACTERS
 from morphpiece.morphology import Morphology
@@ -32,7 +33,7 @@ def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -
         analyzers = [(options.analyzer._transducer, options.analyzer.language)]
     elif options.analyzer == "auto":
         analyzers = [
-            (learn_transducer([entry[:2] for entry in entries.values()]), table.language)
+            (_transducer_of(entries), table.language)
             for table, entries in zip(options.tables, tables, strict=True)
         ]
 
@@ -62,6 +63,11 @@ def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -
         ),
         tuple(casings.index(build_casing(language)) for _, language in analyzers),
     )
+
+
+def _transducer_of(entries: dict[str, Entry]) -> Transducer:
+    """Without the rarer silent morphemes, which took two thirds of the time to reject a name."""
+    return learn_transducer([entry[:2] for entry in entries.values()], least_silent_share=0.02)
 
 
 def _usable_entries(table: MorphTable, normalizer: Normalizer) -> dict[str, Entry]:

@@ -19,7 +19,7 @@ from morphpiece.morphemes import MAX_WORD_CHARACTERS, Role, bare, role_of
 from morphpiece.progress import track
 
 SCALE = 10
-_BEAM = 8
+_BEAM = 4
 _SMOOTHING = 2.0
 """Witten-Bell: the weight of the backoff, for each different outcome that a context has seen."""
 _LEAST_EDIT_PROBABILITIES = (0.001, 0.01)
@@ -30,7 +30,8 @@ _LEAST_EDIT_BACKOFF = 0.25
 _LEAST_LEFT_EDIT_SHARE = 0.05
 _LEAST_ARC_GAIN = 1.0
 """An arc is stored only if it saves this many nats over backing off, on the table as a whole."""
-_LEAST_SILENT_SHARE = 1e-4
+_MOST_STEM_PAIRS = 10_000
+_PAIR_WEIGHT = 0.5
 _UNSEEN_ROLE_COUNT = 0.01
 
 _DOUBLING = Edit("", "\0")
@@ -38,10 +39,10 @@ _DOUBLING = Edit("", "\0")
 
 
 class Symbol(NamedTuple):
-    """What a state predicts: an affix, or any stem, with the edit at its left edge."""
+    """What a state predicts: an affix, one stem or any stem, with the edit at its left edge."""
 
     role: Role | None
-    affix: str = ""
+    morpheme: str = ""
     left: Edit = NO_EDIT
 
 
@@ -59,17 +60,19 @@ _ANY_STEM = Symbol(Role.STEM)
 
 
 @without_collecting()
-def learn_transducer(entries: Iterable[tuple[str, tuple[str, ...]]]) -> Transducer:
+def learn_transducer(
+    entries: Iterable[tuple[str, tuple[str, ...]]], *, least_silent_share: float = 1e-4
+) -> Transducer:
+    """A morpheme may have no surface only if it has none in this share of the words."""
     counts = _Counts(entries)
     states = _States(counts)
     stem_total = sum(n for name, n in counts.uses.items() if role_of(name) is Role.STEM)
     seen_once = sum(n == 1 for name, n in counts.uses.items() if role_of(name) is Role.STEM)
     unknown_stem = (seen_once + 1) / (stem_total + 2)
-    least_silent = max(1, _LEAST_SILENT_SHARE * stem_total)
+    least_silent = max(1, least_silent_share * stem_total)
 
-    def spellings(name: str, contexts: list[Context], left: Edit, share: float) -> list[Allomorph]:
-        letters = bare(name)
-        symbol = states.symbols[_symbol(name, left)]
+    def spellings(name: str, contexts: list[Context], symbol: Symbol, share: float) -> list[Allomorph]:
+        letters, left = bare(name), symbol.left
         found = []
         for right, probability in _right_edits(counts, contexts, letters).items():
             added = letters[-1] if right == _DOUBLING else right.add
@@ -79,20 +82,22 @@ def learn_transducer(entries: Iterable[tuple[str, tuple[str, ...]]]) -> Transduc
             if len(left.cut) + len(right.cut) <= len(letters) and (surface or not is_rare):
                 target, entry_cost = states.entry(contexts, right)
                 cost = _cost(share * probability) + entry_cost
-                found.append(Allomorph(name, surface, symbol, cost, target))
+                found.append(Allomorph(name, surface, states.symbols[symbol], cost, target))
         return found
 
     allomorphs = [
         allomorph
         for name, left, share in _left_edits(counts)
-        for allomorph in spellings(name, _contexts(name), left, share)
+        for allomorph in spellings(name, _contexts(name), _symbol(name, left), share)
     ]
+    for symbol in states.stem_symbols:
+        allomorphs += spellings(symbol.morpheme, _contexts(symbol.morpheme), symbol, 1.0)
     endings = [
         allomorph
         for context in counts.edits
         if context.role is Role.STEM and not context.whole and counts.morphemes[context] > 1
         for allomorph in spellings(
-            context.letters, _ending_contexts(Role.STEM, context.letters), NO_EDIT, unknown_stem
+            context.letters, _ending_contexts(Role.STEM, context.letters), _ANY_STEM, unknown_stem
         )
     ]
     search = Search(
@@ -101,7 +106,7 @@ def learn_transducer(entries: Iterable[tuple[str, tuple[str, ...]]]) -> Transduc
         scale=SCALE,
         allowance=6 * SCALE,
         letter_allowance=2 * SCALE,
-        capital_penalty=3 * SCALE,
+        capital_penalty=6 * SCALE,
     )
     return Transducer.of(search, states.rows, allomorphs, endings)
 
@@ -119,12 +124,21 @@ class _Counts:
         self.morphemes: Counter[Context] = Counter({Context(Role.STEM): 2})
         self.edits: defaultdict[Context, Counter[Edit]] = defaultdict(Counter)
         self.following: defaultdict[tuple[Context, Edit], Counter[Symbol]] = defaultdict(Counter)
+        self.following_stems: defaultdict[tuple[Context, Edit], Counter[Symbol]] = defaultdict(Counter)
+        """The stems that follow a morpheme, as `gage` follows `en#`."""
 
         steps = Counter(
             step
             for word, morphemes in track(entries, "Aligning the table")
             for step in _steps(word, morphemes)
         )
+        pairs = sorted(
+            (step for step in steps if step[0] and step[2] and role_of(step[2]) is Role.STEM),
+            key=lambda step: (-steps[step], step),
+        )
+        for step in pairs[:_MOST_STEM_PAIRS]:
+            name, right, stem, left = step
+            self.following_stems[_contexts(name)[-1], right][Symbol(Role.STEM, stem, left)] = steps[step]
         for (name, right, next_name, left), count in sorted(steps.items()):
             symbol = _symbol(next_name, left) if next_name else _WORD_END
             if next_name:
@@ -239,6 +253,8 @@ class _States:
         self.rows = [State({})]
         self._entries: dict[tuple[Context, Edit], tuple[int, int]] = {}
         self._role_states = {role: self._add_role_state(role) for role in (None, *Role)}
+        self.stem_symbols = sorted(set().union(*counts.following_stems.values()))
+        self.symbols |= {symbol: at for at, symbol in enumerate(self.stem_symbols, len(self.symbols))}
 
     def entry(self, contexts: list[Context], right: Edit) -> tuple[int, int]:
         """The state after a morpheme, and the cost of backing off past those that were pruned."""
@@ -246,8 +262,8 @@ class _States:
         if key not in self._entries:
             role_state = self._role_states[contexts[0].role], 0
             general = self.entry(contexts[:-1], right) if len(contexts) > 1 else role_state
-            seen = self._counts.following.get(key)
-            self._entries[key] = self._add_state(seen, *general) if seen else general
+            is_seen = key in self._counts.following
+            self._entries[key] = self._add_state(key, *general) if is_seen else general
         return self._entries[key]
 
     def _add_role_state(self, role: Role | None) -> int:
@@ -274,10 +290,12 @@ class _States:
         self.rows.append(State({symbol: _cost(p) for symbol, p in probabilities.items()}))
         return len(self.rows) - 1
 
-    def _add_state(self, seen: Counter[Symbol], backoff: int, entry_cost: int) -> tuple[int, int]:
+    def _add_state(self, key: tuple[Context, Edit], backoff: int, entry_cost: int) -> tuple[int, int]:
+        seen = self._counts.following[key]
         total = seen.total() + _SMOOTHING * len(seen)
         backoff_cost = entry_cost + _cost(1 - seen.total() / total)
-        arcs = {}
+        stems = self._counts.following_stems.get(key, Counter())
+        arcs = {self.symbols[stem]: _cost(_PAIR_WEIGHT * count / total) for stem, count in stems.items()}
         for symbol, count in seen.items():
             backed_off = backoff_cost + self._arc_cost(backoff, self.symbols[symbol])
             cost = _cost(count / total + math.exp(-backed_off / SCALE))
