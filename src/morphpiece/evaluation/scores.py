@@ -1,9 +1,11 @@
 """All the measures of one tokenizer or analyzer, as plain data."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from unicodedata import is_normalized
 
 from morphpiece.alignment import Span
 from morphpiece.analysis import Analysis
@@ -120,6 +122,12 @@ def gold_morpheme_f1(gold: Gold, pieces_of: Callable[[str], Sequence[str]]) -> f
 
 
 def _routes(words: Counter[str], analyze: Analyze) -> Scores:
+    if decomposed := sum(n for word, n in words.items() if not is_normalized("NFC", word)):
+        warnings.warn(
+            f"{decomposed:,} words are not in NFC, so no table lists them; "
+            "convert the text, or train with --normalize nfc",
+            stacklevel=1,
+        )
     shares = measures.routes(words, analyze)._asdict()
     return {f"{route}_share": share for route, share in shares.items()}
 

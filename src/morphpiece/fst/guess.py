@@ -42,7 +42,9 @@ class Guesser:
                     and self._ending(stem) == allomorph.morpheme
                     and role_of(stem) is Role.STEM
                 ):
-                    cost = round((self._letters.surprise(stem) * _W + _B) * self._transducer.search.scale)
+                    cost = round(
+                        (self._letters.surprise(stem) * _W + _B) * self._transducer.search.scale
+                    )
                     _, _, symbol, own_cost, target = allomorph
                     yield Allomorph(stem, surface, symbol, own_cost + cost, target)
 

@@ -57,8 +57,8 @@ def resumed(folder: Path, job: Manifest) -> Manifest:
             raise MorphPieceError(f"{path} has a newer format; upgrade morphpiece")
         if changed := [key for key in job if manifest[key] != job[key]]:
             raise MorphPieceError(
-                f"{folder} was started with other {changed[0].replace('_', '-')} settings or "
-                "contents; give the same as before, or choose a new folder"
+                f"{folder} was started with another {changed[0].replace('_', '-')}; "
+                "give the same as before, or choose a new folder"
             )
         shards = manifest["shards"]
         broken = (at for at, shard in enumerate(shards) if not _is_whole(folder, shard))

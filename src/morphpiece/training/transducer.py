@@ -71,7 +71,9 @@ def learn_transducer(
     unknown_stem = (seen_once + 1) / (stem_total + 2)
     least_silent = max(1, least_silent_share * stem_total)
 
-    def spellings(name: str, contexts: list[Context], symbol: Symbol, share: float) -> list[Allomorph]:
+    def spellings(
+        name: str, contexts: list[Context], symbol: Symbol, share: float
+    ) -> list[Allomorph]:
         letters, left = bare(name), symbol.left
         found = []
         for right, probability in _right_edits(counts, contexts, letters).items():
@@ -124,7 +126,9 @@ class _Counts:
         self.morphemes: Counter[Context] = Counter({Context(Role.STEM): 2})
         self.edits: defaultdict[Context, Counter[Edit]] = defaultdict(Counter)
         self.following: defaultdict[tuple[Context, Edit], Counter[Symbol]] = defaultdict(Counter)
-        self.following_stems: defaultdict[tuple[Context, Edit], Counter[Symbol]] = defaultdict(Counter)
+        self.following_stems: defaultdict[tuple[Context, Edit], Counter[Symbol]] = defaultdict(
+            Counter
+        )
         """The stems that follow a morpheme, as `gage` follows `en#`."""
 
         steps = Counter(
@@ -138,7 +142,9 @@ class _Counts:
         )
         for step in pairs[:_MOST_STEM_PAIRS]:
             name, right, stem, left = step
-            self.following_stems[_contexts(name)[-1], right][Symbol(Role.STEM, stem, left)] = steps[step]
+            self.following_stems[_contexts(name)[-1], right][Symbol(Role.STEM, stem, left)] = steps[
+                step
+            ]
         for (name, right, next_name, left), count in sorted(steps.items()):
             symbol = _symbol(next_name, left) if next_name else _WORD_END
             if next_name:
@@ -254,7 +260,9 @@ class _States:
         self._entries: dict[tuple[Context, Edit], tuple[int, int]] = {}
         self._role_states = {role: self._add_role_state(role) for role in (None, *Role)}
         self.stem_symbols = sorted(set().union(*counts.following_stems.values()))
-        self.symbols |= {symbol: at for at, symbol in enumerate(self.stem_symbols, len(self.symbols))}
+        self.symbols |= {
+            symbol: at for at, symbol in enumerate(self.stem_symbols, len(self.symbols))
+        }
 
     def entry(self, contexts: list[Context], right: Edit) -> tuple[int, int]:
         """The state after a morpheme, and the cost of backing off past those that were pruned."""
@@ -290,12 +298,16 @@ class _States:
         self.rows.append(State({symbol: _cost(p) for symbol, p in probabilities.items()}))
         return len(self.rows) - 1
 
-    def _add_state(self, key: tuple[Context, Edit], backoff: int, entry_cost: int) -> tuple[int, int]:
+    def _add_state(
+        self, key: tuple[Context, Edit], backoff: int, entry_cost: int
+    ) -> tuple[int, int]:
         seen = self._counts.following[key]
         total = seen.total() + _SMOOTHING * len(seen)
         backoff_cost = entry_cost + _cost(1 - seen.total() / total)
         stems = self._counts.following_stems.get(key, Counter())
-        arcs = {self.symbols[stem]: _cost(_PAIR_WEIGHT * count / total) for stem, count in stems.items()}
+        arcs = {
+            self.symbols[stem]: _cost(_PAIR_WEIGHT * count / total) for stem, count in stems.items()
+        }
         for symbol, count in seen.items():
             backed_off = backoff_cost + self._arc_cost(backoff, self.symbols[symbol])
             cost = _cost(count / total + math.exp(-backed_off / SCALE))

@@ -1,0 +1,115 @@
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from morphpiece import Analyzer, MorphTable, Tokenizer, read_corpus
+
+ROOT = Path(__file__).parent.parent
+DATA, FIXTURES = ROOT / "data", ROOT / "tests" / "fixtures"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--heavy", action="store_true", help="run tests/heavy too")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return True if collection_path.name == "heavy" and not config.getoption("heavy") else None
+
+
+def reloaded(value, **environment):
+    with mock.patch.dict(os.environ, environment):
+        return pickle.loads(pickle.dumps(value))
+
+
+def on_python(value):
+    """The same tokenizer or analyzer, on the Python engine."""
+    return reloaded(value, MORPHPIECE_ENGINE="python")
+
+
+def train(**options):
+    options.setdefault("vocab_size", 800)
+    return Tokenizer.train(read_corpus(DATA / "english.txt"), **options)
+
+
+def command(*arguments, stdin=b"", **environment):
+    """Run `morphpiece` in a new process."""
+    return subprocess.run(
+        [sys.executable, "-m", "morphpiece", *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        env=os.environ | environment,
+    )
+
+
+def python(code, *arguments, **environment):
+    done = subprocess.run(
+        [sys.executable, "-c", code, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env=os.environ | environment,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+@pytest.fixture(scope="session")
+def english_table():
+    return MorphTable.build(DATA / "english.tsv", language="eng")
+
+
+@pytest.fixture(scope="session")
+def analyzer(english_table):
+    return Analyzer.train(english_table)
+
+
+@pytest.fixture(scope="session")
+def small(english_table):
+    return train(table=english_table)
+
+
+@pytest.fixture(scope="session", params=["default", "python"])
+def tok(request, small):
+    """The small tokenizer, on each engine."""
+    return on_python(small) if request.param == "python" else small
+
+
+@pytest.fixture(scope="session")
+def small_file(small, tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "small.morphpiece"
+    small.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def eng():
+    return Tokenizer.from_pretrained("eng")
+
+
+@pytest.fixture(scope="session")
+def tur():
+    return Tokenizer.from_pretrained("tur")
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(content, name="words.tsv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file

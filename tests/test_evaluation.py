@@ -1,0 +1,140 @@
+import io
+import json
+import sys
+from html.parser import HTMLParser
+
+import pytest
+import sentencepiece
+from click.testing import CliRunner
+from conftest import DATA
+
+from morphpiece import MorphPieceError
+from morphpiece.cli import cli
+from morphpiece.evaluation import baselines, measures
+from morphpiece.evaluation.gold import read_gold
+from morphpiece.evaluation.scores import score_analyzer, score_tokenizer
+from morphpiece.evaluation.subjects import load_subject, our_subject
+
+LINES = (DATA / "english.txt").read_text("utf-8").splitlines()
+
+
+def test_morpheme_f1_counts_the_longest_common_subsequence_over_the_totals():
+    lines = [
+        (["un", "happy", "ness"], ["un#", "happi", "#ness"]),  # 2 of 3 and 3
+        (["a", "b"], ["b", "a"]),  # 1 of 2 and 2: the order counts
+        (["ice cream", "s"], ["ice", "creams"]),  # 1 of 3 and 2
+    ]
+    score = measures.morpheme_f1(lines)
+    assert score == (4, 7, 8) and score.f1 == pytest.approx(100 * 8 / 15)
+
+
+def test_boundary_f1_counts_inner_boundaries():
+    score = measures.boundary_f1(
+        [["un", "kind", "ness"]], lambda _: [(0, 0), (0, 2), (2, 5), (5, 10)]
+    )
+    assert score == (1, 2, 2)
+
+
+def test_renyi_efficiency():
+    assert measures.renyi_efficiency([5] * 4, 16) == pytest.approx(50)
+    assert measures.renyi_efficiency([5], 16) == 0
+
+
+def test_scores_of_a_tokenizer(small, write):
+    golds = [
+        write("batting\tbatt/ing\nraincoats\traincoat/s\n", "surface"),
+        write("The cats walked\tthe cat @@s walk @@ed\n", "sentences"),
+        write("1\tcats\tcat\tNOUN" + "\t_" * 6 + "\n2\twent\tgo\tVERB" + "\t_" * 6, "treebank"),
+    ]
+    scores = score_tokenizer(
+        our_subject("", small), ["cats blogging ж"], list(map(read_gold, golds))
+    )
+    expected = {
+        "fertility": 7 / 3,  # cat #s blog #ing, a space and two bytes
+        "bytes_per_token": 16 / 7,
+        "fst_share": 100 / 3,
+        "byte_rate": 200 / 7,
+        "round_trip_failures": 0,
+        "boundary_f1:surface": 80,
+        "morpheme_f1:sentences": 100,
+        "stem_sharing:treebank": 50,
+    }
+    assert {key: scores[key] for key in expected} == pytest.approx(expected)
+
+
+def test_scores_of_an_analyzer(analyzer, write):
+    gold = read_gold(write("zorbing\tzorb @@ing\n"))
+    for guess, f1 in ((False, 0), (True, 100)):
+        assert score_analyzer(analyzer, None, [gold], guess=guess)["morpheme_f1:words.tsv"] == f1
+
+
+def test_a_lossy_baseline_shows_its_losses():
+    scores = score_tokenizer(baselines.words(["a b"], 100), ["a z", "a b"])
+    assert (scores["unknown_rate"], scores["round_trip_failures"]) == (25, 1)
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_compare_writes_one_page_in_which_text_stays_text(small_file, write, tmp_path):
+    import tokenizers
+
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(LINES), model_writer=model, vocab_size=90, minloglevel=2
+    )
+    other = tokenizers.ByteLevelBPETokenizer()
+    other.train_from_iterator(LINES, show_progress=False)
+    attack = '<script>alert("x")</script> blogging cats'
+    arguments = [
+        *(
+            "compare",
+            write("\n".join(f"{line} {n}" for line in LINES for n in range(5)), "corpus.txt"),
+        ),
+        *("-m", small_file, "-o", tmp_path / "page.html", "--keep-whole", "0,30"),
+        *(
+            "--with",
+            write(model.getvalue(), "<i>.model"),
+            "--with",
+            write(other.to_str(), "t.json"),
+        ),
+        *("--gold", write("batting\tbatt/ing\nwalked\twalk/ed\n"), "--sample", attack),
+    ]
+    result = CliRunner().invoke(cli, list(map(str, arguments)))
+    assert result.exit_code == 0, result.output
+    page = Page((tmp_path / "page.html").read_text("utf-8"))
+    for expected in (attack, "<i>.model", "t.json", "Morfessor", "WordPiece", "keep_whole=30"):
+        assert expected in page.text
+    names = {tag for tag, _ in page.tags}
+    assert {"svg", "polyline"} <= names and not names & {"script", "i", "link", "img"}
+    assert any("route table · english.tsv" in each.get("data-about", "") for _, each in page.tags)
+
+
+def test_evaluate_prints_json(small_file):
+    result = CliRunner().invoke(
+        cli, ["evaluate", str(DATA / "english.txt"), "-m", str(small_file), "--json"]
+    )
+    assert json.loads(result.stdout)["round_trip_failures"] == 0
+
+
+def test_what_cannot_be_scored_gets_one_line(small, write, monkeypatch):
+    with pytest.raises(MorphPieceError, match="corpus is empty"):
+        score_tokenizer(our_subject("", small), [" "])
+    with pytest.raises(MorphPieceError, match="is no gold file"):
+        read_gold(write("some plain prose\n"))
+    for content in ("{broken", "no model", ""):
+        with pytest.raises(MorphPieceError, match=r"^cannot load the tokenizer [^\n]+$"):
+            load_subject(str(write(content)))
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
+    with pytest.raises(MorphPieceError, match=r"pip install 'morphpiece\[compare\]'"):
+        baselines.wordpiece(LINES, 100)

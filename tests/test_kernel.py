@@ -1,0 +1,82 @@
+"""What only the kernel has: threads, a shared cache, signals and its own memory."""
+
+import itertools
+import os
+import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from conftest import on_python, python, reloaded
+
+from morphpiece import Tokenizer
+
+pytest.importorskip("morphpiece._kernel")
+
+
+@pytest.fixture(scope="module")
+def documents():
+    chance = random.Random(0)
+    parts = "un re walk bat ing ed s rain coat Zor é , 1 ' \n".split(" ")
+    words = ["".join(chance.choices(parts, k=chance.randint(1, 7))) for _ in range(60_000)]
+    return [" ".join(words[start : start + 300]) for start in range(0, len(words), 300)]
+
+
+def test_threads_and_a_cache_that_fills_change_no_id(small, documents):
+    expected = reloaded(small).encode_batch(documents, threads=1).tolist()
+    assert expected[::40] == list(map(on_python(small).encode, documents[::40]))
+    assert reloaded(small).encode_batch(documents, threads=7).tolist() == expected
+    shared = reloaded(small)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(shared.encode, documents)) == expected
+        assert list(pool.map(shared.decode, expected)) == documents
+
+
+def test_ids_above_16_bits_come_from_the_cache_too():
+    specials = [f"<|{number}|>" for number in range(66_000)]
+    tokenizer = Tokenizer.train(["cat cat"], special_tokens=specials, vocab_size=70_000)
+    assert tokenizer.encode("cat cat cat") == [tokenizer.token_to_id("cat")] * 3
+
+
+def test_bundled_analyzers_agree_with_the_python_engine(tur):
+    suffixes = ["", "ler", "lar", "im", "ı", "den", "da", "ki", "siz", "x"]
+    words = map("".join, itertools.product(["ev", "Kitab", "gözlük", "Xq"], *[suffixes] * 3))
+    text = " ".join(itertools.islice(words, 0, None, 7))
+    assert tur.encode(text) == on_python(tur).encode(text)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_ends_a_long_batch(small_file, threads):
+    # `extend` would store a finished batch before Python itself noticed the signal.
+    code = """if True:
+        import signal, sys
+        from morphpiece import Tokenizer
+        tok, texts = Tokenizer.load(sys.argv[1]), ["walk" * 10**7] * 4
+        results = []
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        try:
+            results.extend(map(tok._engine.encode_batch, [texts], [int(sys.argv[2])]))
+        except KeyboardInterrupt:
+            print(len(results), *tok.tokenize("cats"))
+    """
+    assert python(code, small_file, threads) == "0 cat #s"
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or "ASAN_OPTIONS" in os.environ, reason="needs a limit on addresses"
+)
+def test_running_out_of_memory_is_a_memory_error(small_file):
+    code = """if True:
+        import resource, sys
+        from morphpiece import Tokenizer
+        tok, data = Tokenizer.load(sys.argv[1]), b"\\xff" * 10**7
+        tok.encode_batch(["warm"])
+        size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (size + 150 * 10**6, -1))
+        try:
+            tok.encode_batch([data] * 6, threads=1)
+        except MemoryError:
+            print(*tok.tokenize("cats"))
+    """
+    assert python(code, small_file) == "cat #s"
