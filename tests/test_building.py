@@ -84,7 +84,7 @@ def test_overrides_win_and_reach_derived_words(build, write):
 
 def test_a_bad_override_is_named_with_its_line(build, write):
     with pytest.raises(MorphPieceError, match="overrides.tsv:2: .*to ban it"):
-        build("numb number #er", overrides=write("number\n#er\n", "overrides.tsv"))
+        build("numb number #er", overrides=write("number\nun#\n", "overrides.tsv"))
 
 
 def from_forms(write, language, pairs):

@@ -9,7 +9,15 @@ RUNNING_WORDS = 100_000_000
 MOST_SPELLINGS = 300_000
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’][\p{L}\p{M}]+)*")
-_NO_LETTERS = regex.compile(r"[^\p{L}\p{M}\s]+")
+# Punctuation around a word, which a narrow text may lack.
+_USUAL_SHAPES = [
+    *(f"{mark}a" for mark in "([\"'“‘„«»¿¡$€£#@"),
+    *(f"a{mark}" for mark in ",.?!:;)]\"'”’“«»…%°€"),
+    *(f"a{stop}{quote}" for stop in ".,?!" for quote in '"”“»'),
+    *(f"a{quote}{stop}" for stop in ".," for quote in '"”“»)'),
+    *("a-a", "a/a", "a—a", "a...", "1.1", "1,1", "1–1", "-", "–", "—", "&"),
+]
+_USUAL_SHARE = 3e-5
 # The guess at a word's case weighs as much as this many occurrences in the text.
 _GUESS_WEIGHT = 2
 _RARE = 3
@@ -33,12 +41,11 @@ def training_counts(
     """
     chunks = Counter(chunk for line in lines for chunk in line.split())
     written: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    separators: Counter[str] = Counter()
+    shapes: Counter[str] = Counter()
     for chunk, count in chunks.items():
         for word in _WORD.findall(chunk):
             written[fold(word).replace("’", "'")][word.replace("’", "'")] += count
-        for run in _NO_LETTERS.findall(_WORD.sub(" ", chunk)):
-            separators[run] += count
+        shapes[_WORD.sub("a", chunk)] += count
     spelling: dict[str, str] = {}
     kinds: defaultdict[str, int] = defaultdict(int)
     for word in sorted(listed, key=lambda word: (word.islower(), word), reverse=True):
@@ -54,7 +61,7 @@ def training_counts(
     text_size = sum(spellings.total() for spellings in written.values()) or 1
     text_share = text_share if frequencies else 1.0
     counts: defaultdict[str, float] = defaultdict(float)
-    for folded in frequencies.keys() | written.keys():
+    for folded in sorted(frequencies.keys() | written.keys()):
         seen = written.get(folded, Counter())
         share = (1 - text_share) * frequencies.get(
             folded, 0
@@ -69,8 +76,10 @@ def training_counts(
             # Frequency lists straighten apostrophes, and texts are written with both.
             for styled in (word, word.replace("'", "’")):
                 counts[styled] += share * weight / (seen.total() + _GUESS_WEIGHT) / 2
-    for run, count in separators.items():
-        counts[run] += count / text_size
+    for shape in shapes.keys() - {"a"}:
+        counts[shape] += shapes[shape] / text_size
+    for shape in _USUAL_SHAPES:
+        counts[shape] += _USUAL_SHARE
     rounded = {word: round(share * RUNNING_WORDS) for word, share in sorted(counts.items())}
     commonest = sorted(rounded, key=rounded.__getitem__, reverse=True)[:MOST_SPELLINGS]
     return {word: rounded[word] for word in commonest if rounded[word]}

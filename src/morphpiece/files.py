@@ -15,6 +15,8 @@ def reading(path: StrPath) -> Iterator[Path]:
     """Report an operating-system error inside the block as a failure to read `path`."""
     try:
         yield Path(path)
+    except BrokenPipeError:
+        raise  # only writing gives this
     except OSError as error:
         raise MorphPieceError(f"cannot read {path}: {error.strerror or error}") from error
 

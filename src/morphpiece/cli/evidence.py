@@ -1,6 +1,7 @@
 """The commands that measure tokenizers."""
 
 import json
+import sys
 from pathlib import Path
 
 import click
@@ -54,7 +55,7 @@ def evaluate(
         raise click.UsageError("A tokenizer never guesses; --guess goes with --analyzer.")
     golds = [read_gold(path) for path in gold_files]
     texts = read_corpus(corpus, field=field, document=document) if corpus else None
-    with showing_progress(click.get_text_stream("stderr").isatty()):
+    with showing_progress(sys.stderr.isatty()):
         if analyzer:
             scores = score_analyzer(Analyzer.load(analyzer), texts, golds, guess=guess)
         else:

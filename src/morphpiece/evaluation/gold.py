@@ -10,6 +10,7 @@ from morphpiece.table.readers import read_rows
 from morphpiece.table.readers.conllu import CONLLU
 from morphpiece.table.readers.containers import documents
 from morphpiece.table.readers.records import records
+from morphpiece.table.resemblance import spells
 from morphpiece.table.rows import Segmentation
 
 _INFLECTING = ("NOUN", "VERB", "ADJ")
@@ -52,6 +53,6 @@ def read_gold(path: StrPath) -> Gold:
     except MorphPieceError as error:
         cause = str(error).partition(";")[0]
         raise MorphPieceError(f"{path} is no gold file ({cause}); {remedy}") from error
-    if not split:
-        raise MorphPieceError(f"{path} has no segmentations; {remedy}")
+    if 2 * sum(spells(row.word, row.pieces) for row in split) <= len(split):
+        raise MorphPieceError(f"{path} is no gold file (it splits no words); {remedy}")
     return Gold(name, [(row.word, list(map(bare, row.pieces))) for row in split])

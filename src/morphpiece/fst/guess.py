@@ -15,7 +15,8 @@ _SHORTEST_STEM = 2
 _ENDINGS_TRIED = 6
 _NATS_PER_LETTER = 2
 _EDGE = " "
-_W, _B = 1.0, 0.0
+# One long unknown stem is likelier than its letters say, and two short ones less so.
+_LETTER_WEIGHT, _STEM_NATS = 0.9, 2.0
 
 
 class Guesser:
@@ -43,7 +44,8 @@ class Guesser:
                     and role_of(stem) is Role.STEM
                 ):
                     cost = round(
-                        (self._letters.surprise(stem) * _W + _B) * self._transducer.search.scale
+                        (self._letters.surprise(stem) * _LETTER_WEIGHT + _STEM_NATS)
+                        * self._transducer.search.scale
                     )
                     _, _, symbol, own_cost, target = allomorph
                     yield Allomorph(stem, surface, symbol, own_cost + cost, target)

@@ -57,11 +57,15 @@ def parse_choice(choice: str) -> list[tuple[str | None, str]]:
 def chosen_columns(names: Sequence[str], top: Sequence[Cells]) -> tuple[list[int], int | None]:
     """The columns with these headings, numbers or letters, and the header's row if it was used."""
     headings = [folded(name) for name in names if not name.isdecimal()]
+    # What may be a column's letter need not be in the header, beside a heading that is.
+    needed = {name for name in headings if not _LETTERS.fullmatch(name.upper())} or set(headings)
     for row, cells in enumerate(top):
         found = [folded(cell) for cell in cells]
-        if headings and set(headings) <= set(found):
+        if needed and needed <= set(found):
+            headed = set(headings) & set(found)
             return [
-                _position(name) if name.isdecimal() else found.index(folded(name)) for name in names
+                found.index(folded(name)) if folded(name) in headed else _position(name)
+                for name in names
             ], row
     return [_position(name) for name in names], None
 

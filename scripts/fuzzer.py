@@ -1,0 +1,82 @@
+"""Fuzz targets for atheris: fuzzer.py encode|decode|load [libFuzzer's options].
+
+Run it through scripts/sanitize, which builds the kernel for it.
+"""
+
+import contextlib
+import sys
+from array import array
+from collections.abc import Callable
+from pathlib import Path
+
+import atheris
+
+from morphpiece import Analyzer, MorphPieceError, Tokenizer, container
+from morphpiece.engines.engine import PythonEngine
+
+_FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
+_TOKENIZERS = [Tokenizer.load(path) for path in sorted(_FIXTURES.glob("*.morphpiece"))]
+_ORACLES = [PythonEngine(tokenizer._model) for tokenizer in _TOKENIZERS]
+_PHRASE = "Reblogging UNLOCKED raincoats, Anna's cat travelled 12345 (naïvely) to Zor 中"
+_FRAGMENTS = [
+    b" ",
+    *(word.encode() for word in "un re ing ed s bat t ness Walk RAIN coat 's é".split()),
+]
+
+
+def encode(data: bytes) -> None:
+    """Low bytes stand for morphemes, which the fuzzer would be slow to find in a hash table."""
+    which = len(data) % len(_TOKENIZERS)
+    tokenizer, oracle = _TOKENIZERS[which], _ORACLES[which]
+    text = b"".join(
+        _FRAGMENTS[b - 14] if 0 <= b - 14 < len(_FRAGMENTS) else bytes([b]) for b in data
+    )
+    ids = tokenizer.encode(text)
+    assert ids == oracle.encode(text) and tokenizer.decode_bytes(ids) == text
+    string = text.decode(errors="surrogateescape")
+    assert tokenizer.encode_batch([string, text]).tolist() == [oracle.encode(string), ids]
+
+
+def decode(data: bytes) -> None:
+    which = len(data) % len(_TOKENIZERS)
+    tokenizer, oracle = _TOKENIZERS[which], _ORACLES[which]
+    ids = [value % tokenizer.vocab_size for value in array("H", data[: len(data) // 2 * 2])]
+    assert tokenizer.decode_bytes(ids, skip_special=bool(which)) == oracle.decode(ids, bool(which))
+
+
+def _changed(contents: container.Contents, data: bytes) -> container.Contents:
+    """Each eight bytes change one value, or one array's length. The checksum will be right."""
+    arrays, names = dict(contents.arrays), sorted(contents.arrays)
+    for start in range(0, min(len(data) - 7, 64), 8):
+        name = names[data[start] % len(names)]
+        values = arrays[name] = arrays[name][:] if data[start + 1] & 1 else array("I", arrays[name])
+        place = int.from_bytes(data[start + 2 : start + 4]) % (len(values) + 1)
+        value = int.from_bytes(data[start + 4 : start + 8]) >> data[start + 1] // 8
+        values[place : place + 1] = array(
+            values.typecode, [value % 256**values.itemsize] * (data[start + 1] & 6 != 6)
+        )
+    return container.Contents(contents.settings, arrays)
+
+
+def load(data: bytes) -> None:
+    with contextlib.suppress(MorphPieceError):
+        if len(data) % 4 == 3:
+            saved = container.pack("analyzer", _changed(_ANALYZER, data))
+            analyzer = Analyzer._from_bytes(saved, "fuzzed")
+            for word in _PHRASE.lower().split():
+                analyzer.analyze(word)
+        else:
+            contents = _TOKENIZERS[len(data) % 4]._model.to_contents()
+            tokenizer = Tokenizer(container.pack("tokenizer", _changed(contents, data)))
+            tokenizer.decode_bytes(
+                [*tokenizer.encode(_PHRASE.encode() + data), *range(tokenizer.vocab_size)]
+            )
+
+
+_ANALYZER = Analyzer.load(_FIXTURES / "analyzer-v1.fst")._contents()
+_TARGETS: dict[str, Callable[[bytes], None]] = {"encode": encode, "decode": decode, "load": load}
+
+if __name__ == "__main__":
+    assert _TOKENIZERS[0].engine == "c"
+    atheris.Setup([sys.argv[0], *sys.argv[2:]], _TARGETS[sys.argv[1]])
+    atheris.Fuzz()

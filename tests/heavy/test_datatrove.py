@@ -1,0 +1,65 @@
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import DATA
+from datatrove.executor import LocalPipelineExecutor
+from datatrove.pipeline.readers import JsonlReader
+
+from morphpiece import MorphPieceError, Tokenizer
+from morphpiece.datatrove import MorphPieceDocumentTokenizer, WordCounter, read_word_counts
+
+TASKS = 3
+LINES = (DATA / "english.txt").read_text("utf-8").splitlines()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "in").mkdir()
+    for task in range(TASKS):
+        records = (json.dumps({"text": line}) for line in LINES[task::TASKS])
+        (tmp_path / f"in/{task}.jsonl").write_text("\n".join(records))
+    return tmp_path
+
+
+def assert_every_task_completed(folder, tokenizer):
+    assert len(list((folder / "logs/completions").iterdir())) == TASKS
+    for task in range(TASKS):
+        ids = np.fromfile(folder / f"out/{task:05}.ds", "<u2").tolist()
+        ends = np.fromfile(folder / f"out/{task:05}.ds.index", "<u8").tolist()
+        documents = [ids[start:end] for start, end in itertools.pairwise([0, *ends])]
+        assert documents == [[*tokenizer.encode(line), 0] for line in LINES[task::TASKS]]
+    counted = Tokenizer.train(counts=read_word_counts(str(folder / "counts")))
+    assert counted.fingerprint == Tokenizer.train(LINES).fingerprint
+
+
+def test_the_local_executor(small, folder):
+    steps = [
+        JsonlReader(str(folder / "in")),
+        WordCounter(str(folder / "counts")),
+        MorphPieceDocumentTokenizer(str(folder / "out"), small),
+    ]
+    LocalPipelineExecutor(steps, tasks=TASKS, workers=2, logging_dir=str(folder / "logs")).run()
+    assert_every_task_completed(folder, small)
+    next((folder / "counts").iterdir()).unlink()
+    with pytest.raises(MorphPieceError, match="lacks some task's counts"):
+        read_word_counts(str(folder / "counts"))
+
+
+def test_the_slurm_executor(small, small_file, folder):
+    if not (shutil.which("slurmctld") and os.geteuid() == 0):
+        assert "CI" not in os.environ, "CI must run this test"
+        pytest.skip("needs root, and Debian's slurmctld, slurmd, slurm-client and iproute2")
+    # With no network but loopback, and with every daemon ending when the script does.
+    private = ["unshare", "--net", "--uts", "--pid", "--fork", "--mount-proc", "--kill-child"]
+    script = Path(__file__).with_name("slurm_job.py")
+    subprocess.run(
+        [*private, sys.executable, script, folder, small_file, str(TASKS)], check=True, timeout=300
+    )
+    assert_every_task_completed(folder, small)
