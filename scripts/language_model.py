@@ -17,9 +17,9 @@ from typing import Any
 
 import click
 import torch
-from language_model_training import Settings, bits, new_model, reading_order, train
 from tokenizers import ByteLevelBPETokenizer
 
+from language_model_training import Settings, bits, new_model, reading_order, train
 from morphpiece import MorphPieceError, MorphTable, Tokenizer, read_corpus
 from morphpiece.files import replacing
 

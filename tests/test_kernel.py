@@ -18,13 +18,13 @@ pytest.importorskip("morphpiece._kernel")
 def documents():
     chance = random.Random(0)
     parts = "un re walk bat ing ed s rain coat Zor é , 1 ' \n".split(" ")
-    words = ["".join(chance.choices(parts, k=chance.randint(1, 7))) for _ in range(60_000)]
+    words = ["".join(chance.choices(parts, k=chance.randint(1, 7))) for _ in range(150_000)]
     return [" ".join(words[start : start + 300]) for start in range(0, len(words), 300)]
 
 
 def test_threads_and_a_cache_that_fills_change_no_id(small, documents):
     expected = reloaded(small).encode_batch(documents, threads=1).tolist()
-    assert expected[::40] == list(map(on_python(small).encode, documents[::40]))
+    assert expected[::100] == list(map(on_python(small).encode, documents[::100]))
     assert reloaded(small).encode_batch(documents, threads=7).tolist() == expected
     shared = reloaded(small)
     with ThreadPoolExecutor(4) as pool:

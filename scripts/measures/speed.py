@@ -38,7 +38,7 @@ def _run(library: str, language: str, task: str, path: Path | str = "") -> dict[
         "OPENBLAS_NUM_THREADS": "1",
     }
     command = [python, "-P", str(worker), library, model, task, str(path)]
-    output = subprocess.check_output(command, env=os.environ | one_thread, text=True)
+    output = subprocess.check_output(command, env=os.environ | one_thread | {"PYTHONDONTWRITEBYTECODE": ""}, text=True)
     return dict(ast.literal_eval(output))
 
 

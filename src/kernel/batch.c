@@ -29,7 +29,9 @@ typedef struct {
     pthread_t thread;
 } Worker;
 
-static bool has_failed(void *job) { return __atomic_load_n(&((Job *)job)->failed, __ATOMIC_RELAXED); }
+static bool has_failed(void *job) {
+    return __atomic_load_n(&((Job *)job)->failed, __ATOMIC_RELAXED);
+}
 
 static void fail(Job *job) { __atomic_store_n(&job->failed, true, __ATOMIC_RELAXED); }
 
@@ -89,7 +91,8 @@ static void cut_into_shares(Job *job) {
     const Batch *batch = job->batch;
     for (size_t at = 0; at < batch->count;) {
         size_t first = at, length = 0;
-        while (at < batch->count && length < SHARE_LENGTH) length += text_length(batch->parts[at++]);
+        while (at < batch->count && length < SHARE_LENGTH)
+            length += text_length(batch->parts[at++]);
         job->shares[job->share_count++] = (Share){.first = first, .end = at};
     }
 }
@@ -120,7 +123,8 @@ static bool start_worker(Job *job, Worker *worker, size_t workers, bool on_this_
     encoder->context = job;
     *worker = (Worker){.job = job, .encoder = encoder};
     /* A guess of an id for three characters, which spares most of the growing. */
-    bool started = buffer_reserve(&encoder->ids, job->batch->length / workers / 3 * sizeof(uint32_t) + 1);
+    bool started =
+        buffer_reserve(&encoder->ids, job->batch->length / workers / 3 * sizeof(uint32_t) + 1);
     if (started && !on_this_thread) {
         pthread_mutex_lock(&job->lock);
         started = pthread_create(&worker->thread, NULL, work_on_thread, worker) == 0;
@@ -132,7 +136,8 @@ static bool start_worker(Job *job, Worker *worker, size_t workers, bool on_this_
 }
 
 bool encode_batch(Batch *batch) {
-    Job job = {.batch = batch, .lock = PTHREAD_MUTEX_INITIALIZER, .finished = PTHREAD_COND_INITIALIZER};
+    Job job = {
+        .batch = batch, .lock = PTHREAD_MUTEX_INITIALIZER, .finished = PTHREAD_COND_INITIALIZER};
     if (!(job.shares = calloc(batch->length / SHARE_LENGTH + 1, sizeof(Share)))) return false;
     cut_into_shares(&job);
 

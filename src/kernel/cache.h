@@ -9,7 +9,14 @@
 enum { SHORT_KEY_BYTES = 15, MAX_CACHED_BYTES = 64, INLINE_IDS = 7 };
 
 /* A slot's `state` is 0, CLAIMED, or READY with these fields. */
-enum { COUNT_MASK = 7, TAKES_SHIFT = 3, FOLLOWS_SHIFT = 6, CLAIMED = 1 << 13, INLINE = 1 << 14, READY = 1 << 15 };
+enum {
+    COUNT_MASK = 7,
+    TAKES_SHIFT = 3,
+    FOLLOWS_SHIFT = 6,
+    CLAIMED = 1 << 13,
+    INLINE = 1 << 14,
+    READY = 1 << 15
+};
 
 typedef struct {
     uint64_t low, high;
@@ -28,7 +35,7 @@ typedef struct {
     uint32_t *spill; /* long keys, and ids that are too many or too large for a slot */
     size_t spill_capacity;
     bool is_full;
-    size_t users; /* changed only under the GIL */
+    size_t users;   /* changed only under the GIL */
     char apart[64]; /* the counters below are written often, and the fields above only read */
     size_t filled, spilled;
 } Cache;
@@ -39,14 +46,16 @@ void cache_free(Cache *cache);
 
 /* Copies the ids that are stored for the text. Returns their end, or NULL. */
 uint32_t *cache_get(const Cache *cache, Kind kind, Text text, uint32_t *out);
-void cache_put(Cache *cache, Kind kind, Text text, const uint32_t *ids, size_t count, unsigned spacing);
+void cache_put(Cache *cache, Kind kind, Text text, const uint32_t *ids, size_t count,
+               unsigned spacing);
 
 extern const Key KEY_MASKS[SHORT_KEY_BYTES + 1];
 
 static inline Key cache_key(Kind kind, Text text) {
     uint64_t top = (uint64_t)kind << 60;
     if (UNLIKELY(text.size > SHORT_KEY_BYTES)) {
-        return (Key){hash_long_text(slice(text, 0, MIN(text.size, MAX_CACHED_BYTES))), top | text.size};
+        return (Key){hash_long_text(slice(text, 0, MIN(text.size, MAX_CACHED_BYTES))),
+                     top | text.size};
     }
     Key mask = KEY_MASKS[text.size];
     return (Key){load_word(text.bytes) & mask.low,
@@ -54,10 +63,13 @@ static inline Key cache_key(Kind kind, Text text) {
 }
 
 static inline size_t home_of(const Cache *cache, Key key) {
-    return (key.low * 0x9E3779B97F4A7C15u + (key.high ^ key.low >> 32) * 0xD6E8FEB86659FD93u) >> cache->shift;
+    return (key.low * 0x9E3779B97F4A7C15u + (key.high ^ key.low >> 32) * 0xD6E8FEB86659FD93u) >>
+           cache->shift;
 }
 
-static inline unsigned state_of(const Slot *slot) { return __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE); }
+static inline unsigned state_of(const Slot *slot) {
+    return __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
+}
 
 static inline bool same_key(Key a, Key b) { return ((a.low ^ b.low) | (a.high ^ b.high)) == 0; }
 

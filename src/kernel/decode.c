@@ -2,6 +2,7 @@
 
 /* A space, and a word of the longest in capitals of four bytes. */
 enum { MAX_SETTLED_BYTES = 1 + 4 * MAX_UNIT_BYTES + PADDING };
+enum { AHEAD = 8 }; /* how many ids ahead a token's text is fetched */
 
 #define BIT(kind) (1u << (kind))
 #define AFTER_MORPHEME (BIT(SUFFIX) | BIT(JOINT) | BIT(VARIANT))
@@ -23,12 +24,14 @@ static inline uint8_t *append(uint8_t *out, Text text) {
 }
 
 static inline uint8_t *join(const Vocabulary *vocabulary, const Word *word, uint8_t *out) {
-    for (uint32_t at = 0; at < word->count; at++) out = append(out, text_at(vocabulary->texts, word->ids[at]));
+    for (uint32_t at = 0; at < word->count; at++)
+        out = append(out, text_at(vocabulary->texts, word->ids[at]));
     return out;
 }
 
 /* False if one of the morphemes in the joined letters is unknown. */
-static bool find_morphemes(const Model *model, const Word *word, Text joined, Morphemes *morphemes) {
+static bool find_morphemes(const Model *model, const Word *word, Text joined,
+                           Morphemes *morphemes) {
     const Vocabulary *vocabulary = &model->vocabulary;
     morphemes->count = 0;
     morphemes->variant = word->variant;
@@ -38,8 +41,8 @@ static bool find_morphemes(const Model *model, const Word *word, Text joined, Mo
         do {
             size += text_at(vocabulary->texts, word->ids[at++]).size;
         } while (at < word->count && vocabulary->tokens[word->ids[at]].kind == CONTINUATION);
-        uint32_t number =
-            morpheme_number(&model->morphology, kind == CONTINUATION ? STEM : kind, slice(joined, 0, size));
+        uint32_t number = morpheme_number(&model->morphology, kind == CONTINUATION ? STEM : kind,
+                                          slice(joined, 0, size));
         if (number == NONE) return false;
         morphemes->numbers[morphemes->count++] = number;
         joined = slice(joined, size, joined.size);
@@ -57,19 +60,39 @@ static uint8_t *spell_word(Decoder *decoder, const Word *word, uint8_t *out) {
         (size = spell(&model->morphology, &morphemes, &decoder->lattice, spelled))) {
         form = (Text){spelled, size};
     }
-    return word->marker == NONE ? append(out, form) : recase(model->morphology.casings, word->marker, form, out);
+    return word->marker == NONE ? append(out, form)
+                                : recase(model->morphology.casings, word->marker, form, out);
 }
 
-static uint8_t *settle(Decoder *decoder, Word *word, uint8_t *out) {
-    if (word->morphemes == 1 && word->marker == NONE) return join(&decoder->model->vocabulary, word, out);
+static inline Spelling *spelling_slot(Decoder *decoder, uint32_t hash, const uint32_t *ids,
+                                      uint32_t count) {
+    for (uint32_t at = 0; at < count; at++) hash = (hash + ids[at]) * 0x9E3779B1u;
+    return &decoder->spellings[(uint64_t)hash * REMEMBERED_WORDS >> 32];
+}
+
+/* Fetches what later ids will need. Most split words have two tokens or three. */
+static inline void look_ahead(Decoder *decoder, const uint32_t *ids) {
+    const Vocabulary *vocabulary = &decoder->model->vocabulary;
+    __builtin_prefetch(&vocabulary->tokens[ids[2 * AHEAD]]);
+    __builtin_prefetch(&vocabulary->texts.starts[ids[2 * AHEAD]]);
+    __builtin_prefetch(text_at(vocabulary->texts, ids[AHEAD]).bytes);
+    const uint32_t *word = ids + AHEAD;
+    uint32_t is_split =
+        vocabulary->tokens[word[1]].kind == SUFFIX || vocabulary->tokens[word[0]].kind == PREFIX;
+    const Spelling *of_two = spelling_slot(decoder, NONE, word, 2),
+                   *of_three = spelling_slot(decoder, NONE, word, 3);
+    const Spelling *slot = vocabulary->tokens[word[2]].kind == SUFFIX ? of_three : of_two;
+    __builtin_prefetch(decoder->spellings + (slot - decoder->spellings) * is_split); /* no branch */
+}
+
+static inline uint8_t *settle(Decoder *decoder, Word *word, uint8_t *out) {
+    if (word->morphemes == 1 && word->marker == NONE)
+        return join(&decoder->model->vocabulary, word, out);
     if (word->count > REMEMBERED_IDS) return spell_word(decoder, word, out);
     uint32_t key[2 + REMEMBERED_IDS] = {word->marker, word->variant};
-    uint32_t hash = word->marker * 0x85EBCA6Bu + word->variant;
-    for (uint32_t at = 0; at < REMEMBERED_IDS; at++) {
+    for (uint32_t at = 0; at < REMEMBERED_IDS; at++)
         key[2 + at] = at < word->count ? word->ids[at] : NONE;
-        hash = (hash + key[2 + at]) * 0x9E3779B1u;
-    }
-    Spelling *known = &decoder->spellings[(uint64_t)hash * REMEMBERED_WORDS >> 32];
+    Spelling *known = spelling_slot(decoder, word->marker + word->variant, word->ids, word->count);
     if (known->size && memcmp(known->key, key, sizeof key) == 0) {
         return (uint8_t *)memcpy(out, known->bytes, REMEMBERED_BYTES) + known->size;
     }
@@ -88,13 +111,15 @@ static uint32_t marker_of(const Vocabulary *vocabulary, uint32_t id) {
     return marker;
 }
 
-bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_special, Buffer *buffer) {
+bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_special,
+            Buffer *buffer) {
     const Vocabulary *vocabulary = &decoder->model->vocabulary;
     Word word;
     word.marker = NONE;
     word.count = word.variant = 0;
     unsigned follows = 0, next_in_word = 0;
     for (const uint32_t *id = ids; id < ids + count; id++) {
+        if (LIKELY(ids + count - id > 2 * AHEAD)) look_ahead(decoder, id);
         Token token = vocabulary->tokens[*id];
         Text text = text_at(vocabulary->texts, *id);
         Kind kind = token.kind;
@@ -141,6 +166,8 @@ bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_speci
         buffer->size = (size_t)(out - buffer->bytes);
     }
     if (!buffer_reserve(buffer, MAX_SETTLED_BYTES)) return false;
-    if (word.count) buffer->size = (size_t)(settle(decoder, &word, buffer->bytes + buffer->size) - buffer->bytes);
+    if (word.count)
+        buffer->size =
+            (size_t)(settle(decoder, &word, buffer->bytes + buffer->size) - buffer->bytes);
     return true;
 }

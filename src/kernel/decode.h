@@ -4,7 +4,7 @@
 #include "memory.h"
 #include "model.h"
 
-enum { REMEMBERED_IDS = 6, REMEMBERED_BYTES = 31, REMEMBERED_WORDS = 1 << 14 };
+enum { REMEMBERED_IDS = 6, REMEMBERED_BYTES = 31, REMEMBERED_WORDS = 1 << 16 };
 
 /* The tokens of one word, held until its end settles how it is spelled. */
 typedef struct {

@@ -86,7 +86,8 @@ uint32_t *encode_pieces(const Vocabulary *vocabulary, Kind kind, Text unit, uint
         if ((*out = joined_id(&pieces, at, at + 1)) != NONE) {
             out++;
         } else {
-            out = encode_bytes(vocabulary, slice(unit, pieces.starts[at], pieces.starts[at + 1]), out);
+            out = encode_bytes(vocabulary, slice(unit, pieces.starts[at], pieces.starts[at + 1]),
+                               out);
         }
     }
     return out;

@@ -10,7 +10,8 @@ enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 static void ask_for_huge_pages(void *start, size_t size) {
 #ifdef MADV_HUGEPAGE
     size_t into_page = (uintptr_t)start % PAGE;
-    if (size >= HUGE_PAGE) madvise((void *)((uintptr_t)start - into_page), size + into_page, MADV_HUGEPAGE);
+    if (size >= HUGE_PAGE)
+        madvise((void *)((uintptr_t)start - into_page), size + into_page, MADV_HUGEPAGE);
 #else
     (void)start, (void)size;
 #endif

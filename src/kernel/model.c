@@ -9,7 +9,8 @@ void model_load(Loader *loader, Model *model, Settings settings) {
     Rows ids = model->clitic_ids = load_rows(loader, "clitic_ids", model->vocabulary.texts.count);
     require(loader, ids.count == clitics.count, "clitics");
     for (uint32_t row = 0; row < ids.count; row++) {
-        require(loader, row_length(ids, row) && row_length(ids, row) < 2 * MAX_MORPHEMES, "clitics");
+        require(loader, row_length(ids, row) && row_length(ids, row) < 2 * MAX_MORPHEMES,
+                "clitics");
     }
     scanner_load(loader, &model->scanner, settings.digits, clitics);
     model->find_spaces = choose_space_finder(settings.simd);
@@ -70,7 +71,8 @@ uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t 
         Reading reading;
         if ((id == NONE || !vocabulary->tokens[id].whole) &&
             read_word(&model->morphology, unit.text, lattice, &reading) &&
-            is_splittable(model, &reading.morphemes) && (end = encode_reading(model, &reading, out))) {
+            is_splittable(model, &reading.morphemes) &&
+            (end = encode_reading(model, &reading, out))) {
             return end;
         }
     }

@@ -14,7 +14,8 @@ static void load_lexicon(Loader *loader, Morphology *self, uint32_t sources) {
     find_array(loader, "entries.sources", words.count, sources);
     require(loader, entries.count == words.count, "entries");
 
-    TextMapBuilder numbers = textmap_start(loader, &self->morpheme_numbers, morphemes.bytes, morphemes.count);
+    TextMapBuilder numbers =
+        textmap_start(loader, &self->morpheme_numbers, morphemes.bytes, morphemes.count);
     for (uint32_t at = 0; at < morphemes.count; at++) {
         Text name = text_at(morphemes, at);
         require(loader, bare(name).size && name.size <= MAX_WORD_BYTES + 1, "table");
@@ -27,7 +28,8 @@ static void load_lexicon(Loader *loader, Morphology *self, uint32_t sources) {
     for (uint32_t row = 0; row < words.count; row++) {
         Text word = text_at(words, row);
         require(loader, word.size && word.size <= MAX_WORD_BYTES + 1, "table");
-        require(loader, row_length(entries, row) && row_length(entries, row) <= MAX_MORPHEMES, "entries");
+        require(loader, row_length(entries, row) && row_length(entries, row) <= MAX_MORPHEMES,
+                "entries");
         textmap_add(&rows, 0, word, row);
         split_words += row_length(entries, row) > 1;
     }
@@ -37,7 +39,8 @@ static void load_lexicon(Loader *loader, Morphology *self, uint32_t sources) {
     for (uint32_t row = 0; row < words.count; row++) {
         uint32_t count = row_length(entries, row), variant = self->variants.values[row];
         if (count > 1 && variant < MAX_VARIANTS) {
-            textmap_add(&spellings, variant, as_bytes(entries.values + entries.starts[row], count), row);
+            textmap_add(&spellings, variant, as_bytes(entries.values + entries.starts[row], count),
+                        row);
         }
     }
     textmap_finish(&spellings);
@@ -47,7 +50,8 @@ void morphology_load(Loader *loader, Morphology *self, const Search *searches, u
                      uint32_t sources) {
     load_lexicon(loader, self, sources);
     self->casings = casings_load(loader);
-    self->transducer_casings = load_numbers(loader, "transducer_casings", transducers, self->casings.count);
+    self->transducer_casings =
+        load_numbers(loader, "transducer_casings", transducers, self->casings.count);
     self->transducers = ALLOCATE(loader, Transducer, transducers);
     for (uint32_t at = 0; at < transducers; at++) {
         snprintf(loader->prefix, sizeof loader->prefix, "fst%u.", (unsigned)at);
@@ -58,7 +62,8 @@ void morphology_load(Loader *loader, Morphology *self, const Search *searches, u
 
 static uint32_t listed_row(const Morphology *self, const Morphemes *morphemes) {
     if (morphemes->variant >= MAX_VARIANTS) return NONE;
-    return textmap_get(&self->spellings, morphemes->variant, as_bytes(morphemes->numbers, morphemes->count));
+    return textmap_get(&self->spellings, morphemes->variant,
+                       as_bytes(morphemes->numbers, morphemes->count));
 }
 
 size_t spell(const Morphology *self, const Morphemes *morphemes, Lattice *lattice, uint8_t *out) {
@@ -80,7 +85,8 @@ size_t spell(const Morphology *self, const Morphemes *morphemes, Lattice *lattic
     return size;
 }
 
-static bool gives_back(const Morphology *self, const Morphemes *morphemes, Text form, Lattice *lattice) {
+static bool gives_back(const Morphology *self, const Morphemes *morphemes, Text form,
+                       Lattice *lattice) {
     uint8_t spelled[MAX_WORD_BYTES + 1];
     size_t size = spell(self, morphemes, lattice, spelled);
     if (size) return same_text((Text){spelled, size}, form);
@@ -110,8 +116,9 @@ static bool from_table(const Morphology *self, Text form, uint32_t marker, Readi
     return accept(reading, true, form, marker);
 }
 
-static bool from_transducer(const Morphology *self, const Transducer *fst, Text form, uint32_t marker,
-                            uint32_t characters, Lattice *lattice, Reading *reading) {
+static bool from_transducer(const Morphology *self, const Transducer *fst, Text form,
+                            uint32_t marker, uint32_t characters, Lattice *lattice,
+                            Reading *reading) {
     uint32_t allomorphs[MAX_STEPS];
     uint32_t limit = confidence_limit(fst, characters, marker != NONE);
     Morphemes *morphemes = &reading->morphemes;
@@ -131,14 +138,16 @@ static Text text_of(const Form *form) { return (Text){form->bytes, form->size}; 
 /* No character has over four bytes, so that the forms of a word that passes fit their buffers. */
 static uint32_t count_characters(Text word) {
     uint32_t count = 0;
-    for (size_t at = 0; at < word.size; count++) at += first_character(slice(word, at, word.size), false).size;
+    for (size_t at = 0; at < word.size; count++)
+        at += first_character(slice(word, at, word.size), false).size;
     return count;
 }
 
 bool read_word(const Morphology *self, Text word, Lattice *lattice, Reading *reading) {
     if (word.size == 0 || word.size > MAX_WORD_BYTES) return false;
     textmap_prefetch(&self->morpheme_numbers, STEM, word);
-    if (word.size > MAX_WORD_CHARACTERS && count_characters(word) > MAX_WORD_CHARACTERS) return false;
+    if (word.size > MAX_WORD_CHARACTERS && count_characters(word) > MAX_WORD_CHARACTERS)
+        return false;
     if (from_table(self, word, NONE, reading)) return true;
     reading->morphemes.numbers[0] = morpheme_number(self, STEM, word);
     if (reading->morphemes.numbers[0] != NONE) {
@@ -157,9 +166,11 @@ bool read_word(const Morphology *self, Text word, Lattice *lattice, Reading *rea
     for (uint32_t at = 0; at < self->transducer_casings.count; at++) {
         const Transducer *fst = &self->transducers[at];
         if (from_transducer(self, fst, word, NONE, characters, lattice, reading)) return true;
-        unsigned count = small_forms(self->casings, self->transducer_casings.values[at], word, forms);
+        unsigned count =
+            small_forms(self->casings, self->transducer_casings.values[at], word, forms);
         for (Form *form = forms; form < forms + count; form++) {
-            if (from_transducer(self, fst, text_of(form), form->marker, characters, lattice, reading)) {
+            if (from_transducer(self, fst, text_of(form), form->marker, characters, lattice,
+                                reading)) {
                 return true;
             }
         }

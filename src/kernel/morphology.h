@@ -36,7 +36,8 @@ bool read_word(const Morphology *morphology, Text word, Lattice *lattice, Readin
 
 /* Writes the word from the reversed table or a transducer, at most MAX_WORD_BYTES + 1.
  * Returns its size, or 0 where the morphemes are to be joined plainly. */
-size_t spell(const Morphology *morphology, const Morphemes *morphemes, Lattice *lattice, uint8_t *out);
+size_t spell(const Morphology *morphology, const Morphemes *morphemes, Lattice *lattice,
+             uint8_t *out);
 
 static inline uint32_t morpheme_number(const Morphology *morphology, Kind role, Text letters) {
     return textmap_get(&morphology->morpheme_numbers, role, letters);

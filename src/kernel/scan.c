@@ -5,8 +5,14 @@
 #endif
 
 enum {
-    LETTER = 'L', JOINER = 'J', SUFFIX_MARK = 'M', DIGIT = 'D',
-    SPACE = 'S', SYMBOL = 'O', ALONE = 'A', ESCAPE = 'X',
+    LETTER = 'L',
+    JOINER = 'J',
+    SUFFIX_MARK = 'M',
+    DIGIT = 'D',
+    SPACE = 'S',
+    SYMBOL = 'O',
+    ALONE = 'A',
+    ESCAPE = 'X',
 };
 enum { BASIC_PLANE = 0x10000 };
 
@@ -31,7 +37,8 @@ void scanner_load(Loader *loader, Scanner *scanner, DigitMode digits, Texts clit
         require(loader, is_space(code) == (scanner->basic_classes[code] == SPACE), "classes");
     }
     TextMapBuilder builder = textmap_start(loader, &scanner->clitics, clitics.bytes, clitics.count);
-    for (uint32_t at = 0; at < clitics.count; at++) textmap_add(&builder, 0, text_at(clitics, at), at);
+    for (uint32_t at = 0; at < clitics.count; at++)
+        textmap_add(&builder, 0, text_at(clitics, at), at);
     textmap_finish(&builder);
 }
 
@@ -88,7 +95,8 @@ static void start_run(Units *units) {
         measure_run(units, first, LETTER);
         units->run_kind = CLITIC;
         if (units->run_characters > MAX_UNIT_CHARACTERS ||
-            textmap_get(&units->scanner->clitics, 0, slice(units->rest, 0, units->run_bytes)) == NONE) {
+            textmap_get(&units->scanner->clitics, 0, slice(units->rest, 0, units->run_bytes)) ==
+                NONE) {
             measure_run(units, first, ALONE);
             units->run_kind = SEPARATOR;
         }

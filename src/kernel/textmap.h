@@ -34,8 +34,10 @@ void textmap_finish(TextMapBuilder *builder);
 /* From the top: the tag, four bits of size, and the text or else its size and its hash. */
 static inline uint64_t text_key(unsigned tag, Text text) {
     uint64_t top = (uint64_t)tag << 60;
-    if (text.size >= 8) return top | 15ull << 56 | (uint64_t)text.size << 40 | hash_long_text(text) >> 24;
-    return top | (uint64_t)(text.size + 1) << 56 | (load_word(text.bytes) & ((1ull << 8 * text.size) - 1));
+    if (text.size >= 8)
+        return top | 15ull << 56 | (uint64_t)text.size << 40 | hash_long_text(text) >> 24;
+    return top | (uint64_t)(text.size + 1) << 56 |
+           (load_word(text.bytes) & ((1ull << 8 * text.size) - 1));
 }
 
 static inline TextSlot *home_slot(const TextMap *map, uint64_t key) {

@@ -47,8 +47,8 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
         Text text = text_at(texts, id);
         uint8_t kind = (uint8_t)value_at(kinds, id);
         require(loader, text.size && (text.size <= MAX_UNIT_BYTES || kind == SPECIAL), "tokens");
-        vocabulary->tokens[id] =
-            (Token){kind, (uint8_t)value_at(follows, id), TAKES[kind], (uint8_t)value_at(whole, id)};
+        vocabulary->tokens[id] = (Token){kind, (uint8_t)value_at(follows, id), TAKES[kind],
+                                         (uint8_t)value_at(whole, id)};
         textmap_add(&ids, kind, text, id);
         if (kind < CLITIC && text.size > vocabulary->longest_piece) {
             vocabulary->longest_piece = text.size;
@@ -59,7 +59,8 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
         }
     }
     textmap_finish(&ids);
-    for (uint32_t id = 0; id < texts.count; id++) require(loader, ids.replaced[id] == NONE, "tokens");
+    for (uint32_t id = 0; id < texts.count; id++)
+        require(loader, ids.replaced[id] == NONE, "tokens");
     require(loader, case_ids->count == 2 * casings, "case markers");
     find_fixed_tokens(loader, vocabulary);
 }

@@ -5,7 +5,8 @@
 
 typedef enum { BPE, WORDPIECE, UNIGRAM, FALLBACKS } Fallback;
 
-/* A space is implied between two tokens if the first one's `follows` has what the second `takes`. */
+/* A space is implied between two tokens if the first one's `follows` has what the second `takes`.
+ */
 typedef struct {
     uint8_t kind, follows, takes, whole;
 } Token;

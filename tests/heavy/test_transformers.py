@@ -120,7 +120,7 @@ def test_words_and_characters(hf):
 
 
 def test_token_classification_labels_align(bert):
-    sentences, tags = [["Walkers", "unlocked", "it", "."], ["cats"]], [[1, 2, 3, 4], [5]]
+    sentences, tags = [["Unkindness", "unlocked", "it", "home"], ["cats"]], [[1, 2, 3, 4], [5]]
     batch = bert(sentences, is_split_into_words=True)
     features = [
         {

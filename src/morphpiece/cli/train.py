@@ -6,12 +6,12 @@ from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, load_table
 from morphpiece.corpus import read_corpus
 from morphpiece.files import check_writable
-from morphpiece.vocabulary import FALLBACKS
 from morphpiece.normalize import STEPS
 from morphpiece.pretokenize import DIGIT_MODES
 from morphpiece.progress import showing_progress
 from morphpiece.table.frequencies import read_counts
 from morphpiece.tokenizer import Tokenizer
+from morphpiece.vocabulary import FALLBACKS
 
 
 @click.command(context_settings={"show_default": True})

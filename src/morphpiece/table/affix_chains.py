@@ -14,14 +14,12 @@ from morphpiece.table.unsupervised import train_morfessor
 Takers = Mapping[str, Set[str]]
 """For each ending, the lemmas that take it."""
 
-import os
-
-P = lambda n, d: float(os.environ.get(n, d))
 _MAX_ENDINGS = 3_000
 _RARE_SHARE = 0.004
-_SURE_SHARE = P("SURE", 0.7)
-_LIKELY_SHARE = P("LIKE", 0.4)
-_MIN_PARTNERS = P("PART", 3)
+_SURE_SHARE = 0.7
+_LIKELY_SHARE = 0.4
+_MIN_PARTNERS = 3
+_SHARE_OF_CHANCE = 0.5
 _MAX_LINK = 3
 _LINK_SHARE = 0.25
 
@@ -40,7 +38,7 @@ class _Paradigms:
         if first not in self.takers or second not in self.takers:
             return False
         these, those = self.takers[first], self.takers[second]
-        return len(these & those) + 0.5 >= P("MEET", 0.5) * len(these) * len(those) / self._lemmas
+        return len(these & those) + 0.5 >= _SHARE_OF_CHANCE * len(these) * len(those) / self._lemmas
 
     def are_neighbours(self, first: str, second: str) -> bool:
         """Whether the words that take either are of one class: they share another ending."""
@@ -73,7 +71,7 @@ class _Paradigms:
             if all(self.meet(ending, other) for other in cells):
                 cells.append(ending)
                 if sum(
-                    1 if len(cell) > edge + 1 else P("ONE", 0.5) for cell in cells
+                    1 if len(cell) > edge + 1 else 0.5 for cell in cells
                 ) >= _MIN_PARTNERS - (edge > 2):
                     return True
         return False
@@ -104,7 +102,7 @@ def without_links(takers: Takers) -> dict[str, str]:
             share = sum(linked[lemma, link] for lemma in lemmas) / sum(
                 map(forms.__getitem__, lemmas)
             )
-            if share >= P("LS", 0.25) or (cut == 1 and paradigms.are_neighbours(ending, rest)):
+            if share >= _LINK_SHARE or (cut == 1 and paradigms.are_neighbours(ending, rest)):
                 shorter[ending] = shorter.get(rest, rest)
                 break
     return shorter
@@ -140,11 +138,9 @@ class ChainSplitter:
                 first if first and self._stands_alone(right, ending) else 0,
                 last if last and self._stands_alone(left, ending) else 0,
             )
-            if cut in proposed:
-                enough = _LIKELY_SHARE if len(right) > 1 else _SURE_SHARE
-            else:
-                enough = _SURE_SHARE if len(right) > 1 else P("S1", 1.1)
-            if share >= enough:
+            # A cut needs more evidence if it leaves one letter, or if Morfessor makes none there.
+            doubts = (len(right) == 1) + (cut not in proposed)
+            if doubts < 2 and share >= (_LIKELY_SHARE, _SURE_SHARE)[doubts]:
                 best = max(best, (first + last + 0.5 * (cut in proposed), cut))
         return best[1]
 

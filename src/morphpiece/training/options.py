@@ -6,11 +6,11 @@ from typing import Literal
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.errors import MorphPieceError
-from morphpiece.vocabulary import FALLBACKS
 from morphpiece.normalize import normalization_steps
 from morphpiece.pretokenize import DIGIT_MODES
 from morphpiece.table.table import MorphTable
 from morphpiece.training.unigram import sentencepiece
+from morphpiece.vocabulary import FALLBACKS
 
 DEFAULT_SPECIAL_TOKENS = (
     "<|endoftext|>",

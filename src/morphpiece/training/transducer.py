@@ -14,7 +14,7 @@ from typing import NamedTuple
 from morphpiece.alignment import NO_EDIT, Edit, align, edits
 from morphpiece.collector import without_collecting
 from morphpiece.fst.guess import ENDING_LETTERS
-from morphpiece.fst.transducer import DEAD, END, Allomorph, Search, State, Transducer
+from morphpiece.fst.transducer import END, Allomorph, Search, State, Transducer
 from morphpiece.morphemes import MAX_WORD_CHARACTERS, Role, bare, role_of
 from morphpiece.progress import track
 
@@ -31,6 +31,7 @@ _LEAST_LEFT_EDIT_SHARE = 0.05
 _LEAST_ARC_GAIN = 1.0
 """An arc is stored only if it saves this many nats over backing off, on the table as a whole."""
 _MOST_STEM_PAIRS = 10_000
+_LEAST_ONE_LETTER_WORDS = 3
 _PAIR_WEIGHT = 0.5
 _UNSEEN_ROLE_COUNT = 0.01
 
@@ -79,9 +80,9 @@ def learn_transducer(
         for right, probability in _right_edits(counts, contexts, letters).items():
             added = letters[-1] if right == _DOUBLING else right.add
             surface = left.add + letters[len(left.cut) : len(letters) - len(right.cut)] + added
-            # A morpheme with no surface is tried at every letter of every word.
-            is_rare = counts.edits[contexts[-1]][right] < least_silent
-            if len(left.cut) + len(right.cut) <= len(letters) and (surface or not is_rare):
+            seen = counts.edits[contexts[-1]][right] * (left in counts.left_edits.get(name, ()))
+            needed = _words_needed(letters, surface, least_silent) if contexts[-1].whole else 0
+            if len(left.cut) + len(right.cut) <= len(letters) and seen >= needed:
                 target, entry_cost = states.entry(contexts, right)
                 cost = _cost(share * probability) + entry_cost
                 found.append(Allomorph(name, surface, states.symbols[symbol], cost, target))
@@ -111,6 +112,15 @@ def learn_transducer(
         capital_penalty=6 * SCALE,
     )
     return Transducer.of(search, states.rows, allomorphs, endings)
+
+
+def _words_needed(letters: str, surface: str, least_silent: float) -> float:
+    """A very short surface is tried in nearly every word, so it takes more evidence."""
+    if not surface:
+        return least_silent
+    if len(surface) >= min(len(letters), 3):
+        return 0
+    return _LEAST_ONE_LETTER_WORDS if len(surface) == 1 < len(letters) - 1 else 1
 
 
 class _Counts:
