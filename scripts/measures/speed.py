@@ -17,7 +17,7 @@ from measures import common
 from measures.common import heading, lines_of, row
 from morphpiece import MorphPieceError, Tokenizer, languages
 
-ROUNDS = int(os.environ.get("ROUNDS", 5))
+ROUNDS = 3
 
 _OURS, _PEERS = "morphpiece", ("gigatoken", "tokenizers", "tiktoken")
 _DOCUMENT_BYTES = 4096
@@ -38,7 +38,9 @@ def _run(library: str, language: str, task: str, path: Path | str = "") -> dict[
         "OPENBLAS_NUM_THREADS": "1",
     }
     command = [python, "-P", str(worker), library, model, task, str(path)]
-    output = subprocess.check_output(command, env=os.environ | one_thread | {"PYTHONDONTWRITEBYTECODE": ""}, text=True)
+    output = subprocess.check_output(
+        command, env=os.environ | one_thread | {"PYTHONDONTWRITEBYTECODE": ""}, text=True
+    )
     return dict(ast.literal_eval(output))
 
 
@@ -85,7 +87,7 @@ def _check_ids(language: str, documents: list[str]) -> None:
 
 def batches(data: Path) -> None:
     heading("text", "pass", "MB/s", *(f"against {peer}" for peer in _PEERS), "peak MB, and theirs")
-    for language in os.environ.get("LANGUAGES", "eng hun fin tur rus").split():
+    for language in ("eng", "hun", "fin", "tur", "rus"):
         documents = _documents(data, language)
         _check_ids(language, documents)
         size = sum(len(document.encode()) for document in documents) / 1e6

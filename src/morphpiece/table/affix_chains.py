@@ -70,9 +70,9 @@ class _Paradigms:
         for ending in endings:
             if all(self.meet(ending, other) for other in cells):
                 cells.append(ending)
-                if sum(
-                    1 if len(cell) > edge + 1 else 0.5 for cell in cells
-                ) >= _MIN_PARTNERS - (edge > 2):
+                if sum(1 if len(cell) > edge + 1 else 0.5 for cell in cells) >= _MIN_PARTNERS - (
+                    edge > 2
+                ):
                     return True
         return False
 

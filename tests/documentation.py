@@ -1,0 +1,35 @@
+"""Running a page's examples: `pycon` blocks as doctests, and the `$` lines of `console` blocks."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+HEAVY_PAGES = [page for page in PAGES if page.stem in ("transformers", "preprocessing")]
+
+_FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def run_examples(page, folder, monkeypatch):
+    for name in ("data", "tests"):
+        (folder / name).symlink_to(ROOT / name)
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    names = {}
+    for kind, block in re.findall(r"```(pycon|console)\n(.*?)```", page.read_text("utf-8"), re.S):
+        if kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
+            assert not doctest.DocTestRunner(optionflags=_FLAGS).run(test, clear_globs=False).failed
+            names = test.globs
+            continue
+        for command, expected in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M):
+            command = command.replace("scripts/run", "morphpiece")
+            done = subprocess.run(command, shell=True, capture_output=True, encoding="utf-8")
+            assert done.returncode == 0, f"{command}\n{done.stderr}"
+            matches = doctest.OutputChecker().check_output(expected, done.stdout, _FLAGS)
+            assert matches, f"{command}\n{done.stdout}"

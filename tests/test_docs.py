@@ -1,0 +1,48 @@
+import re
+
+import click
+import pytest
+from documentation import HEAVY_PAGES, PAGES, run_examples
+
+import morphpiece
+from morphpiece.cli import cli
+from morphpiece.table import workbench
+
+MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if p not in HEAVY_PAGES], ids=lambda p: p.name)
+def test_examples(page, tmp_path, monkeypatch):
+    run_examples(page, tmp_path, monkeypatch)
+
+
+def test_the_docs_name_exactly_what_is_exported():
+    sentence = re.search(r"`morphpiece` exports (.*?)\.", MANUAL, re.S)[1]
+    assert sorted(re.findall(r"`(\w+)`", sentence)) == morphpiece.__all__
+    assert all(getattr(morphpiece, name) for name in morphpiece.__all__)
+
+
+def test_every_public_method_is_documented():
+    classes = (morphpiece.Tokenizer, morphpiece.MorphTable, morphpiece.Analyzer)
+    names = {name for each in classes for name in vars(each) if name[0] != "_"}
+    assert {
+        name for name in {*names, *workbench.__all__} if not re.search(rf"[`.]{name}\b", MANUAL)
+    } == set()
+
+
+def test_every_command_is_documented():
+    for name in cli.list_commands(None):
+        command = cli.get_command(None, name)
+        inner = command.commands if isinstance(command, click.Group) else [""]
+        for full in (f"{name} {each}".strip() for each in inner):
+            assert f"`{full}`" in MANUAL
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w-]", "", each.replace(" ", "-")) for each in headings]
