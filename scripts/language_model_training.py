@@ -52,7 +52,7 @@ def new_model(settings: Settings, seed: int, device: str) -> torch.nn.Module:
 def reading_order(
     texts: Sequence[str], encode: Callable[[str], list[int]], settings: Settings, seed: int
 ) -> Iterator[tuple[str, list[int]]]:
-    """The texts that training reads, with their ids: shuffled passes, the same for any tokenizer."""
+    """The texts that training reads, with their ids: shuffled passes, alike for any tokenizer."""
     shuffler = random.Random(seed)
     missing = settings.steps * settings.batch_size * settings.context + 1
     while True:

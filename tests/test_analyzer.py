@@ -1,8 +1,8 @@
 import pytest
-from conftest import FIXTURES, on_python, train
 from hypothesis import given
 from hypothesis import strategies as st
 
+from conftest import FIXTURES, on_python, train
 from morphpiece import Analyzer, MorphPieceError, MorphTable
 from morphpiece.table.workbench import induce
 

@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from morphpiece import MorphPieceError, MorphTable
+from morphpiece.morphemes import role_of
 
 
 @pytest.fixture
@@ -15,7 +16,7 @@ def build(write):
         forms = [line.split() for line in inflections.split(",") if line]
         texts = {
             "derivations": "".join(
-                f"{parent}\t{word}\tN\tN\t{affix.strip('#')}\t{'suffix' if affix[0] == '#' else 'prefix'}\n"
+                f"{parent}\t{word}\tN\tN\t{affix.strip('#')}\t{role_of(affix).name.lower()}\n"
                 for parent, word, affix in steps
             ),
             "inflections": "".join(

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+
 from conftest import DATA, command
 
 PARALLEL = "one\u2028two\x85three\ffour\r\n\n  Batting, é\n".encode() + b"\xff last"

@@ -2,9 +2,9 @@ import re
 
 import click
 import pytest
-from documentation import HEAVY_PAGES, PAGES, run_examples
 
 import morphpiece
+from documentation import HEAVY_PAGES, PAGES, run_examples
 from morphpiece.cli import cli
 from morphpiece.table import workbench
 

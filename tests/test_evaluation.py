@@ -6,8 +6,8 @@ from html.parser import HTMLParser
 import pytest
 import sentencepiece
 from click.testing import CliRunner
-from conftest import DATA
 
+from conftest import DATA
 from morphpiece import MorphPieceError
 from morphpiece.cli import cli
 from morphpiece.evaluation import baselines, measures

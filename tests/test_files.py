@@ -7,8 +7,8 @@ from array import array
 from unittest import mock
 
 import pytest
-from conftest import FIXTURES, on_python
 
+from conftest import FIXTURES, on_python
 from morphpiece import Analyzer, MorphPieceError, Tokenizer, container
 
 

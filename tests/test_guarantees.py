@@ -1,10 +1,10 @@
 """What holds for any text and any ids, under every setting and on both engines."""
 
 import pytest
-from conftest import DATA, on_python, reloaded, train
 from hypothesis import given
 from hypothesis import strategies as st
 
+from conftest import DATA, on_python, reloaded, train
 from morphpiece import MorphTable
 
 FRAGMENTS = [

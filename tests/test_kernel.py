@@ -7,8 +7,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import on_python, python, reloaded
 
+from conftest import on_python, python, reloaded
 from morphpiece import Tokenizer
 
 pytest.importorskip("morphpiece._kernel")

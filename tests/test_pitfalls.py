@@ -10,8 +10,8 @@ import tracemalloc
 
 import dill
 import pytest
-from conftest import DATA, on_python, python, reloaded
 
+from conftest import DATA, on_python, python, reloaded
 from morphpiece import MorphPieceError, MorphTable, Tokenizer
 from morphpiece.preprocess import preprocess
 from morphpiece.table import workbench

@@ -7,8 +7,8 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from conftest import DATA, FIXTURES, train
 
+from conftest import DATA, FIXTURES, train
 from morphpiece import MorphPieceError, Tokenizer
 from morphpiece.preprocess import job, preprocess
 

@@ -3,8 +3,8 @@ import pickle
 
 import numpy as np
 import pytest
-from conftest import python, train
 
+from conftest import python, train
 from morphpiece import Analysis, MorphPieceError, Tokenizer
 
 
@@ -130,7 +130,8 @@ def test_segment(tok, style, expected):
 
 
 def test_encoding_imports_nothing_heavy(small_file):
-    code = "import sys, morphpiece; morphpiece.Tokenizer.load(sys.argv[1]).encode('a'); print(*sys.modules)"
+    code = "import sys, morphpiece; morphpiece.Tokenizer.load(sys.argv[1]).encode('a')"
+    code += "; print(*sys.modules)"
     heavy = {"morphpiece.training", "sqlite_utils", "rich", "torch", "transformers", "numpy"}
     assert heavy.isdisjoint(python(code, small_file).split())
 

@@ -1,8 +1,8 @@
 import random
 
 import pytest
-from conftest import DATA, train
 
+from conftest import DATA, train
 from morphpiece import MorphPieceError, MorphTable, Tokenizer
 
 

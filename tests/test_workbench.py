@@ -3,8 +3,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import openpyxl
 import pytest
-from conftest import command
 
+from conftest import command
 from morphpiece import MorphPieceError, MorphTable
 from morphpiece.table import download as downloading
 from morphpiece.table import workbench

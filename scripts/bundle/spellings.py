@@ -62,6 +62,6 @@ def _least_share(word: str, readings: Mapping[str, Lexeme], paradigms: Paradigms
 
 
 def _plausibility(word: str, lexeme: Lexeme) -> float:
-    """Folding makes ß and ss alike. The standard spelling has ß after a diphthong or as its lemma."""
+    """Folding makes ß and ss alike. The standard has ß after a diphthong, or as its lemma does."""
     is_variant = _SWISS_SS.search(word) or ("ß" in word) != ("ß" in lexeme.lemma)
     return 0.05 if is_variant else 1.0

@@ -1,4 +1,4 @@
-"""The flat arrays that a model is made of. Files store them and the kernel reads them as they are."""
+"""The flat arrays that a model is made of. Files store them, and the kernel reads them."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence

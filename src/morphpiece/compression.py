@@ -28,7 +28,7 @@ def open_unpacked(path: StrPath) -> Iterator[io.BufferedReader]:
         elif re.match(rb"BZh\d1AY&SY", start):
             stream = bz2.BZ2File(file)
         elif start.startswith(b"\xfd7zXZ\0"):
-            stream = lzma.LZMAFile(file)
+            stream = lzma.LZMAFile(file)  # noqa: SIM115
         elif re.match(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", start):
             stream = _ZstdReader(file, require_extra("zstandard", "zstd", f"reading {path}"))
         else:

@@ -26,7 +26,8 @@ _WIDE_ENCODINGS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _NOT_TEXT = re.compile(
-    rb"PK\x03\x04|%PDF-|SQLite format 3\0|morphpiece\r\n.\0|(?:[^\0]\0){2}|(?:\0[^\0]){2}|.{257}ustar[\0 ]",
+    rb"PK\x03\x04|%PDF-|SQLite format 3\0|morphpiece\r\n.\0|"
+    rb"(?:[^\0]\0){2}|(?:\0[^\0]){2}|.{257}ustar[\0 ]",
     re.DOTALL,
 )
 _PARQUET_ROWS = 256

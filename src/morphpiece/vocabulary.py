@@ -52,7 +52,7 @@ TAKES = dict.fromkeys(Kind, 0) | {
 
 
 class Token(NamedTuple):
-    """`text` is a marker's name, or what the token spells. A byte over 127 is a surrogate escape."""
+    """`text` is a marker's name, or what the token spells. High bytes are surrogate escapes."""
 
     kind: Kind
     text: str

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import DATA
 from datatrove.executor import LocalPipelineExecutor
 from datatrove.pipeline.readers import JsonlReader
 
+from conftest import DATA
 from morphpiece import MorphPieceError, Tokenizer
 from morphpiece.datatrove import MorphPieceDocumentTokenizer, WordCounter, read_word_counts
 

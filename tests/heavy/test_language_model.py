@@ -2,6 +2,7 @@ import math
 
 import torch
 from click.testing import CliRunner
+
 from conftest import DATA
 from language_model import main
 from language_model_training import Settings, bits, new_model, scoring_windows
@@ -24,7 +25,8 @@ def test_the_experiment_runs_and_resumes(english_table, write, tmp_path):
     english_table.save(tmp_path / "table.db")
     lines = (DATA / "english.txt").read_text("utf-8").splitlines()
     corpus = write("\n".join(f"{line} {n}" for line in lines for n in range(20)), "corpus.txt")
-    arguments = f"{corpus} --table {tmp_path}/table.db -o {tmp_path}/runs --steps 2 --width 8 --vocab-size 500"
+    arguments = f"{corpus} --table {tmp_path}/table.db -o {tmp_path}/runs"
+    arguments += " --steps 2 --width 8 --vocab-size 500"
     first, second = (CliRunner().invoke(main, arguments.split()) for _ in range(2))
     assert first.stdout == second.stdout and first.stdout.count("| morphpiece") == 2
     assert len(list((tmp_path / "runs").iterdir())) == 6

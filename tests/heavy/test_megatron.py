@@ -1,7 +1,7 @@
 import pytest
-from conftest import DATA
 from megatron.core.datasets.indexed_dataset import IndexedDataset
 
+from conftest import DATA
 from morphpiece import read_corpus
 from morphpiece.preprocess import preprocess
 

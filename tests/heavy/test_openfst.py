@@ -4,8 +4,8 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import DATA
 
+from conftest import DATA
 from morphpiece import Analyzer, MorphPieceError
 
 pynini = pytest.importorskip("pynini")

@@ -1,4 +1,5 @@
 import pytest
+
 from documentation import HEAVY_PAGES, run_examples
 
 

@@ -2,7 +2,6 @@ import pickle
 
 import pytest
 import torch
-from conftest import DATA, python
 from transformers import (
     AddedToken,
     AutoModelForCausalLM,
@@ -15,6 +14,7 @@ from transformers import (
     TrainingArguments,
 )
 
+from conftest import DATA, python
 from morphpiece import MorphPieceError
 from morphpiece.hf import MorphPieceStreamer, MorphPieceTokenizer, StopStrings
 

@@ -1,9 +1,9 @@
 """datasets and PyTorch start workers in three ways."""
 
 import pytest
-from conftest import DATA, python
 from datasets.fingerprint import Hasher
 
+from conftest import DATA, python
 from morphpiece import Tokenizer
 from morphpiece.hf import MorphPieceTokenizer
 

@@ -93,7 +93,7 @@ def routes(words: Counter[str], analyze: Analyze) -> Routes:
 
 
 def stem_sharing(pairs: Iterable[tuple[str, str]], analyze: Analyze) -> float:
-    """Of the (form, lemma) pairs that differ, those whose form is known and has the lemma's stems."""
+    """Of the (form, lemma) pairs that differ, the known forms that have the lemma's stems."""
     shared = [
         (analysis := analyze(form)).source != "fallback"
         and _stems(analysis) == _stems(analyze(lemma))

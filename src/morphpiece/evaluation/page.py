@@ -86,7 +86,8 @@ def _plot(results: Sequence[Result]) -> Iterator[str]:
             if x < other_end and other_start < end:
                 top = max(top, other_top + _LINE_HEIGHT)
         labels.append((x, end, top))
-        yield f'<circle class="{"ours" if result.subject.ours else "other"}" cx="{x}" cy="{y}" r="5"/>'
+        kind = "ours" if result.subject.ours else "other"
+        yield f'<circle class="{kind}" cx="{x}" cy="{y}" r="5"/>'
         yield f'<text x="{x + 9}" y="{top}">{escape(name)}</text>'
     yield "</svg>"
 

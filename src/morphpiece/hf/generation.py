@@ -88,7 +88,7 @@ class StopStrings:
 
     def __call__(self, input_ids: Any, scores: Any = None, **_: Any) -> Any:
         rows = [tuple(row) for row in input_ids.tolist()]
-        # Beam search reorders rows, so each is decoded anew. Rows that continue none are a new call.
+        # Beam search reorders rows, so each is decoded anew. Unknown rows mean a new call.
         length = len(next(iter(self._seen), ()))
         if not self._seen or any(len(r) <= length or r[:length] not in self._seen for r in rows):
             self._prompt_length = len(rows[0]) - 1

@@ -238,9 +238,9 @@ def _examples(text: Any, text_pair: Any, in_words: bool) -> tuple[bool, list[Seq
             examples = [(each,) if is_text(each) else tuple(each) for each in text]
         else:
             examples = [] if is_text(text_pair) else list(zip(text, text_pair, strict=True))
-        if all(len(each) in (1, 2) and is_text(each[0]) and is_text(each[-1]) for each in examples):
-            if examples or not len(text):
-                return not is_text(text), examples
+        fit = (len(each) in (1, 2) and is_text(each[0]) and is_text(each[-1]) for each in examples)
+        if all(fit) and (examples or not len(text)):
+            return not is_text(text), examples
     except (TypeError, ValueError):
         pass
     kind = "list of words" if in_words else "str"
