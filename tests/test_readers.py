@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from morphpiece import MorphPieceError, MorphTable
+from morphpiece.table.frequencies import read_counts
 
 ROWS = [
     ("cats", "cat+s"),
@@ -160,3 +161,31 @@ def test_a_broken_row_stops_the_build_unless_it_is_skipped(write, tmp_path):
 def test_what_is_no_word_list_is_refused(write, content, cause):
     with pytest.raises(MorphPieceError, match=cause):
         build(write(content))
+
+
+def test_a_short_stem_that_is_listed_alone_is_no_prefix(write):
+    rows = "ev evler:ev+ler evde:ev+de evden:ev+den evim:ev+im evimiz:ev+imiz evlerde:ev+ler+de"
+    rows += " evlerimiz:ev+ler+imiz evimizden:ev+imiz+den gözler:göz+ler"
+    path = write(joined(rows=[(row.split(":") * 2)[:2] for row in rows.split()]))
+    assert build(path)["evimiz"] == ("ev", "#imiz")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "café 1200\ncat 7\n",
+        "   1200 café\n      7 cat\n",
+        "Counts,\n,\nword, count\ncafé, 1200,\ncat, 7, checked\n,\n",
+        '"word";"n"\r\n"café";"1200"\r\n"cat";"7"',
+        workbook([("word", "count"), ("café", 1200), ("cat", 7)]),
+    ],
+    ids=range(5),
+)
+def test_word_counts(write, content):
+    assert list(read_counts(write(content))) == [("café", 1200), ("cat", 7)]
+
+
+@pytest.mark.parametrize("count", ["1.200", "1 200", "1,200", "n/a", "-3", ""])
+def test_an_unclear_count_is_refused(write, count):
+    with pytest.raises(MorphPieceError, match="words.tsv:2: .*plain digits"):
+        list(read_counts(write(f"cat;7\ndog;{count}\n")))

@@ -119,7 +119,7 @@ class Context:
         any_version: bool = False,
     ) -> Path:
         """A folder that `make` has filled. It runs again only when `key` or `version` changes."""
-        folder = self.cache / self.language / name
+        folder = self.cache / self.folder.name / name
         stamp = folder / ".key"
         made_for = stamp.read_text() if stamp.exists() else ""
         if not (made_for.startswith(key) if any_version else made_for == key + version):

@@ -43,7 +43,8 @@ class Recipe:
 
     @property
     def language(self) -> str:
-        return self.folder.name
+        """A later build has a folder such as `eng-v2`."""
+        return self.folder.name.partition("-")[0]
 
 
 def read_recipe(folder: Path) -> Recipe:

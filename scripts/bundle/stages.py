@@ -62,6 +62,6 @@ def build_tokenizer(context: Context, table_path: Path) -> Path:
         text_share=context.recipe.text_share,
     )
     tokenizer = Tokenizer.train(lines, counts=counts, table=table, **context.recipe.training)
-    path = context.folder / f"{context.language}.morphpiece"
+    path = context.folder / f"{context.folder.name}.morphpiece"
     tokenizer.save(path)
     return path

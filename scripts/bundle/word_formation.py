@@ -79,7 +79,8 @@ class Derivations:
 
     def step(self, lexeme: Lexeme) -> Suffixed | Fronted | None:
         """The last step in making `lexeme`: a listed one if possible, from the likeliest parent."""
-        steps = [*self._suffixed(lexeme), *self._prefixed(lexeme)]
+        steps: list[tuple[Suffixed | Fronted, int]] = [*self._suffixed(lexeme)]
+        steps += self._prefixed(lexeme)
         best = max(steps, key=lambda each: self._merit(lexeme, *each), default=None)
         return best and best[0]
 

@@ -124,7 +124,7 @@ def loading(_: Path) -> None:
     timings = {
         name: _rounds([(_OURS, "load"), ("tokenizers", "load")], name, []) for name in languages()
     }
-    ranked = sorted(timings, key=lambda name: _ratio(*timings[name], "load"))  # type: ignore[call-arg]
+    ranked = sorted(timings, key=lambda name: _ratio(timings[name][0], timings[name][1], "load"))
     for title, name in (("slowest", ranked[0]), ("fastest", ranked[-1])):
         ours, theirs = timings[name]
         row(f"{title}: {name}", round(1000 * _median(ours, "load")), _ratio(ours, theirs, "load"))
@@ -169,7 +169,7 @@ def memory(_: Path) -> None:
     tokenizer, words = Tokenizer.from_pretrained("eng"), _distinct_words()
     first = " ".join(itertools.islice(words, 10_000))
     expected, sizes = tokenizer.encode(first), []
-    for _ in range(999):
+    for _round in range(999):
         tokenizer.encode_batch([" ".join(itertools.islice(words, 10_000))])
         sizes.append(_resident_megabytes())
     heading("most MB in 2 million distinct words", "in 10 million", "ids unchanged")

@@ -1,10 +1,14 @@
 """One timing of one library, in a process of its own: speed_worker.py LIBRARY MODEL TASK [TEXTS].
 
-It runs in the peers' environment too, so it imports nothing but the library under test.
+It runs in the peers' environment too, and imports nothing ahead of the library under test.
 """
 
 import sys
 import time
+
+TYPE_CHECKING = False  # importing typing would spare the library that work
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 STARTED = time.perf_counter()
 
@@ -15,6 +19,8 @@ _GPT2_PATTERN = (
 
 class Library:
     """Each library's fastest calls."""
+
+    batch: "Callable[[list[str]], object]"
 
     def __init__(self, name: str, model: str, threads: int) -> None:
         library = __import__(name)

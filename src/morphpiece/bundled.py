@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from morphpiece import container, morphtables
+from morphpiece import container
 from morphpiece.errors import MorphPieceError
 from morphpiece.model import Model
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from morphpiece.table.entry import Entry
 
 # Not importlib.resources, whose import alone takes a quarter of the time to load a tokenizer.
-_FOLDER = Path(morphtables.__file__).parent
+_FOLDER = Path(str(import_module("morphpiece.morphtables").__file__)).parent
 
 
 def languages() -> list[str]:

@@ -55,9 +55,9 @@ def read_corpus(
 
 def corpus_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     """The files behind names, folders and globs. Hidden files in a folder are passed over."""
-    files = []
+    files: list[Path] = []
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        matches = [path] if os.path.lexists(path) else glob.glob(str(path), recursive=True)  # noqa: PTH207
+        matches = [str(path)] if os.path.lexists(path) else glob.glob(str(path), recursive=True)  # noqa: PTH207
         with reading(path):
             found = dict.fromkeys(f for match in sorted(matches) for f in _within(Path(match)))
         if not found:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 from morphpiece.alignment import Span, align
 from morphpiece.engines.decoder import WORD_KINDS, Word
@@ -51,9 +52,14 @@ class Offsets:
         return spans
 
     def _chunk_spans(self, chunk: str) -> list[Span]:
+        encoded = self._engine.encode(chunk)
+        tokens = [self._tokens[token_id] for token_id in encoded]
+        texts = [text for kind, text in tokens if kind < Kind.BYTE]
+        if len(texts) == len(tokens) and "".join(texts) == chunk:  # as most are
+            return list(pairwise(accumulate(map(len, texts), initial=0)))
         spans: list[Span] = []
         at = 0
-        for ids, word in self._groups(self._engine.encode(chunk)):
+        for ids, word in self._groups(encoded):
             token = self._tokens[ids[0]]
             if word.morphemes:
                 spans += self._word_spans(ids, word, at)

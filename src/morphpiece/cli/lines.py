@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import IO
 
 import click
 
@@ -144,12 +145,11 @@ def _each_line(
     if text and source:
         raise MorphPieceError("give text as arguments or with -i, not both")
     with ExitStack() as stack:
+        stream: IO[bytes] = sys.stdin.buffer
         if text:
-            stream = io.BufferedReader(io.BytesIO(os.fsencode(" ".join(text)) + b"\n"))
+            stream = io.BytesIO(os.fsencode(" ".join(text)) + b"\n")
         elif source not in (None, "-"):
             stream = stack.enter_context(open_unpacked(str(source)))
-        else:
-            stream = sys.stdin.buffer  # type: ignore[assignment]
         output = sys.stdout.buffer
         for number, line in enumerate(stream, 1):
             place = "" if text else f"{source or 'standard input'}:{number}: "

@@ -78,7 +78,7 @@ def _plot(results: Sequence[Result]) -> Iterator[str]:
         if result.keep_whole is not None
     )
     yield f'<polyline points="{" ".join(f"{x},{y}" for _, (x, y) in dial)}"/>'
-    labels: list[tuple[float, float, float]] = []
+    labels: list[tuple[int, float, int]] = []
     for (x, y), result in sorted(zip(points, shown, strict=True), key=lambda pair: pair[0][1]):
         name, top = result.subject.name, y + 4
         end = x + _LETTER_WIDTH * len(name)

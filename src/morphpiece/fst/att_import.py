@@ -104,7 +104,7 @@ class _Importer:
         """The paths from a place to the next boundary or the word's end. None repeats a state."""
         machine = self._machine
         best: dict[tuple[int, str, str], float] = {}
-        paths = [(place.state, "", place.written, 0.0, (place.state,))]
+        paths = [(place.state, "", place.written, 0.0, frozenset([place.state]))]
         while paths:
             state, letters, surface, weight, seen = paths.pop()
             if best.get((state, letters, surface), weight + 1) <= weight:
@@ -128,7 +128,7 @@ class _Importer:
                     # A symbol of several characters that is no run of letters is a tag: +Noun.
                     is_tag = upper in self._marks or (len(upper) > 1 and not upper.isalpha())
                     read = letters + ("" if is_tag else upper)
-                    paths.append((target, read, written, weight + more, (*seen, target)))
+                    paths.append((target, read, written, weight + more, seen | {target}))
 
     def _count_step(self) -> None:
         self._steps += 1

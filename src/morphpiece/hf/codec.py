@@ -107,4 +107,4 @@ def _pattern(token: Any) -> str:
     text = f"({re.escape(token.content)})"
     if token.single_word:
         text = rf"(?<!\w){text}(?!\w)"
-    return r"\s*" * token.lstrip + text + r"\s*" * token.rstrip
+    return r"\s*" * bool(token.lstrip) + text + r"\s*" * bool(token.rstrip)

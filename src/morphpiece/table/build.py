@@ -87,8 +87,8 @@ class _Linker:
     def link(self, word: str, rows: Sequence[Step], origin: Step | Entry) -> Link:
         """`origin` is a row that mentions the word, to name as its source if it is a root."""
         if word in self.given:
-            for row in rows:
-                self._report.drop(row, "the word's split is given")
+            for unused in rows:
+                self._report.drop(unused, "the word's split is given")
             return Link(self.given[word])
         row = self._chooser.choose(rows, self._report.drop)
         if row is None:

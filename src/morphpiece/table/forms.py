@@ -39,7 +39,8 @@ class FormSegmenter:
     def learn(cls, rows: Iterable[Inflection]) -> "FormSegmenter":
         pairs = _whole_paradigms(rows)
         lemmas = len({lemma for lemma, _ in pairs})
-        before, inside = defaultdict(set), defaultdict(set)
+        before: defaultdict[str, set[str]] = defaultdict(set)
+        inside: defaultdict[str, set[str]] = defaultdict(set)
         for lemma, form in pairs:
             if found := _inserted(lemma, form):
                 (inside if found[0] else before)[found[1]].add(lemma)

@@ -4,18 +4,18 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, dropwhile, islice
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.files import StrPath
 from morphpiece.language import orthography
-from morphpiece.table.readers.containers import documents
-from morphpiece.table.readers.records import WHOLE_LINE, records
+from morphpiece.table.readers.containers import Document, documents
+from morphpiece.table.readers.records import FIRST_SPACE, WHOLE_LINE, records
 
-_NUMBER = r"(?P<count>\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)"
-_ROWS = (
-    re.compile(rf"(?P<word>.+?)\s*[\s,;]{_NUMBER}"),
-    re.compile(rf"{_NUMBER}[\s,;]\s*(?P<word>.+)"),
-)
+_TOP_ROWS = 20
+_NUMBER = re.compile(r"-?\d[\d\s.,']*(?:[eE][-+]?\d+)?")
+# Not 1.200, which may well be twelve hundred.
+_COUNT = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)\d+(?:\.\d*)?(?:[eE][-+]?\d+)?")
 
 
 class Frequencies:
@@ -52,18 +52,35 @@ def _checked(pair: tuple[str, float]) -> tuple[str, float]:
 
 
 def read_counts(path: StrPath) -> Iterator[tuple[str, float]]:
-    """A word and its count on each line, in either order, under an optional header."""
+    """A word and its count on each row, in either order, under an optional title and header."""
     found = False
     for document in documents(path):
-        for index, record in enumerate(records(document, WHOLE_LINE)):
-            line = "\t".join(record.cells).strip()
-            if match := _ROWS[0].fullmatch(line) or _ROWS[1].fullmatch(line):
-                found = True
-                yield match["word"].strip('"'), float(match["count"])
-            elif index:
+        rows = records(document, _delimiter(document))
+        top = list(islice(rows, _TOP_ROWS))
+        top = list(dropwhile(lambda row: _count_column(row.cells) is None, top))
+        if not top:
+            continue
+        step = 1 if _count_column(top[0].cells) else -1
+        for line, cells, fault in chain(top, rows):
+            word, count = [*cells, ""][:2][::step]
+            if fault or not word or not _COUNT.fullmatch(count):
                 raise MorphPieceError(
-                    f"{document.name}:{record.line}: {line[:60]!r} is not a word and its count; "
-                    "fix the row"
+                    f"{document.name}:{line}: {' '.join(cells)[:60]!r} is not a word and its count; "
+                    "write the count in plain digits, as in 1200 or 0.5"
                 )
+            found = True
+            yield word, float(count)
     if not found:
         raise MorphPieceError(f"{path} has no frequencies; write a word and its count on each line")
+
+
+def _delimiter(document: Document) -> str:
+    lines = [record.cells[0] for record in islice(records(document, WHOLE_LINE), _TOP_ROWS)]
+    marks = (mark for mark in "\t;," if 3 * sum(mark in line for line in lines) > 2 * len(lines))
+    return next(marks, FIRST_SPACE)
+
+
+def _count_column(cells: list[str]) -> int | None:
+    """The second column or else the first. None for a row of a title or a header."""
+    numeric = [at for at, cell in enumerate(cells[:2]) if _NUMBER.fullmatch(cell)]
+    return numeric[-1] if numeric and len(cells) > 1 else None

@@ -7,6 +7,7 @@ undoing   un# do #ing   split it so
 
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
@@ -18,7 +19,7 @@ from morphpiece.table.entry import Entry
 from morphpiece.table.readers.columns import roles_in_header
 from morphpiece.table.readers.containers import Document, documents
 from morphpiece.table.readers.records import WHOLE_LINE, Record, records
-from morphpiece.table.resemblance import folded
+from morphpiece.table.resemblance import folded, spells
 
 Morphemes = tuple[str, ...]
 
@@ -138,7 +139,11 @@ def _rule(record: Record, source: str) -> Entry | str | None:
         raise MorphPieceError(f"{word!r} is an affix; to ban it, write !{word}")
     if any(mark in piece and mark not in word for mark in "+|/-" for piece in morphemes):
         raise MorphPieceError("join morphemes with spaces and mark affixes, as in un# do #ing")
-    return Entry(word, checked_morphemes(word, morphemes or [word]), source, record.line)
+    split = checked_morphemes(word, morphemes or [word])
+    if not spells(word, split):
+        message = f"{source}:{record.line}: {' '.join(split)!r} does not spell {word!r}"
+        warnings.warn(message, stacklevel=1)
+    return Entry(word, split, source, record.line)
 
 
 def _add(entry: Entry, entries: dict[str, Entry]) -> None:

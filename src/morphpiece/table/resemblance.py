@@ -9,7 +9,7 @@ from morphpiece.morphemes import Role, bare, role_of
 class _BaseLetters(dict[int, str]):
     def __missing__(self, code: int) -> str:
         letter = chr(code)
-        base, *marks = unicodedata.normalize("NFD", letter)
+        base, *marks = list(unicodedata.normalize("NFD", letter))
         self[code] = (base if all(map(unicodedata.combining, marks)) else letter).lower()[0]
         return self[code]
 

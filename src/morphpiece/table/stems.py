@@ -80,7 +80,7 @@ def _first_guesses(
     def stem_score(piece: str) -> float:
         count = counts[piece]
         starting = starts[piece] / count if count > 1 else (4 + starts[piece]) / 6
-        return min(len(piece), 6) - 0.7 * math.log2(count) + 3 * starting
+        return min(len(piece), 6) - 0.7 * math.log2(count) + 3 * starting + (piece in stems)
 
     chief = {split: max(split, key=stem_score) for split in splits}
     stems.update(chief.values())

@@ -51,7 +51,7 @@ def measure_demand(
         elif (
             reading
             and is_splittable(reading)
-            and all(token in given or token.kind == Role.STEM for token in tokens)
+            and all(token in given or token.kind is Kind.STEM for token in tokens)
         ):
             for token in tokens:
                 if token not in given:

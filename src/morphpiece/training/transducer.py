@@ -247,7 +247,7 @@ def _right_edits(counts: _Counts, contexts: list[Context], letters: str) -> dict
                         probabilities.get(edit, 0) + remaining * seen[edit] / total
                     )
         remaining *= 1 - seen_total / total
-    attested = counts.edits[contexts[-1]] if contexts[-1].whole else ()
+    attested = counts.edits[contexts[-1]] if contexts[-1].whole else Counter()
     probabilities.setdefault(NO_EDIT, least / 2)
     return {
         edit: probability
