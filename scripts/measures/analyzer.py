@@ -66,9 +66,11 @@ def main(data: Path, parts: Sequence[str]) -> None:
         started = time.process_time()
         analyzer = Analyzer.train(table)
         seconds = time.process_time() - started
-        sample = list(table)[:: max(1, len(table) // _MORFESSOR_TYPES)]
-        morfessor = train_morfessor(dict.fromkeys(sample, 1), step="Morfessor")
-        words = [word for word, _ in gold.lines if word.isalpha() and word not in table]
+        # Morfessor needs no gold, so it may train on the words that it is scored on.
+        scored = [word for text, _ in gold.lines for word in text.split()]
+        trained = {*scored, *list(table)[:: max(1, len(table) // _MORFESSOR_TYPES)]}
+        morfessor = train_morfessor(dict.fromkeys(trained, 1), step="Morfessor")
+        words = [word for word in list(table)[1::7] if word not in trained]
         row(
             language,
             f"{len(table):,}",

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from morphpiece.alignment import Span
 from morphpiece.arrays import Arrays
 from morphpiece.fst.transducer import Search
 
@@ -25,5 +26,4 @@ class Engine:
 
 class Transducer:
     def __init__(self, arrays: Arrays, search: Search, /) -> None: ...
-    def analyze(self, word: str, /) -> tuple[tuple[str, ...], bytes] | None:
-        """The morphemes, and how many characters each has in the word."""
+    def analyze(self, word: str, /) -> tuple[tuple[str, ...], tuple[Span, ...]] | None: ...

@@ -94,7 +94,7 @@ class Analyzer:
             return None
         if self._kernel is not None and not guess:
             found = self._kernel.analyze(word)
-            return _analysis(*found) if found else None
+            return Analysis(*found, "fst") if found else None
         guesses = self._guesser.stems_written if guess else None
         paths = analyses(self._transducer, word, guesses=guesses)
         return _path_analysis(paths[0]) if paths else None
@@ -148,9 +148,6 @@ class Analyzer:
         )
 
 
-def _analysis(morphemes: tuple[str, ...], lengths: Iterable[int]) -> Analysis:
-    return Analysis(morphemes, tuple(pairwise(accumulate(lengths, initial=0))), "fst")
-
-
 def _path_analysis(path: Path) -> Analysis:
-    return _analysis(path.morphemes, (len(step.surface) for step in path.steps))
+    ends = accumulate((len(step.surface) for step in path.steps), initial=0)
+    return Analysis(path.morphemes, tuple(pairwise(ends)), "fst")
