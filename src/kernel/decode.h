@@ -4,7 +4,11 @@
 #include "memory.h"
 #include "model.h"
 
-enum { REMEMBERED_IDS = 6, REMEMBERED_BYTES = 31, REMEMBERED_WORDS = 1 << 16 };
+enum {
+    REMEMBERED_IDS = 6,
+    REMEMBERED_BYTES = 31,
+    REMEMBERED_WORDS = MORPHPIECE_SANITIZE ? 64 : 1 << 16
+};
 
 /* The tokens of one word, held until its end settles how it is spelled. */
 typedef struct {

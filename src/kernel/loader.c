@@ -8,11 +8,7 @@
 /* Offsets in bytes stay within 32 bits. */
 enum { MAX_VALUES = 1 << 29 };
 
-#if defined(MORPHPIECE_SANITIZE)
-enum { BLOCK_BYTES = 0 }; /* a block for each array, so that the sanitizer knows its end */
-#else
-enum { BLOCK_BYTES = 16 << 20 }; /* whole huge pages */
-#endif
+enum { BLOCK_BYTES = MORPHPIECE_SANITIZE ? 0 : 16 << 20 }; /* whole huge pages */
 
 struct Block {
     Block *next;

@@ -19,7 +19,7 @@ static void ask_for_huge_pages(void *start, size_t size) {
 
 void *table_allocate(size_t size) {
     void *table;
-    if (size < HUGE_PAGE) {
+    if (size < HUGE_PAGE || MORPHPIECE_SANITIZE) {
         return posix_memalign(&table, CACHE_LINE, size ? size : 1) ? NULL : memset(table, 0, size);
     }
     table = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -29,7 +29,7 @@ void *table_allocate(size_t size) {
 }
 
 void table_free(void *table, size_t size) {
-    if (size < HUGE_PAGE) {
+    if (size < HUGE_PAGE || MORPHPIECE_SANITIZE) {
         free(table);
     } else if (table) {
         munmap(table, size);
