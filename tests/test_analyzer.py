@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from conftest import FIXTURES, on_python, train
 from morphpiece import Analyzer, MorphPieceError, MorphTable
+from morphpiece.alignment import align
 from morphpiece.table.workbench import induce
 
 
@@ -135,3 +136,7 @@ def test_morfessor_induces_an_ordinary_table(english_table, write):
     assert dict(first) == dict(second) and len(first) == len(english_table)
     assert first["walking"] == ("walk", "#ing") and first["painting"] == ("paint", "#ing")
     assert len(induce(english_table, language="eng", types=50)) == len(english_table)
+
+
+def test_a_change_inside_a_stem_is_charged_to_the_stem():
+    assert align("asígname", ["asignar", "#á", "#me"]) == ((0, 5), (5, 6), (6, 8))

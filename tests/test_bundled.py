@@ -4,9 +4,9 @@ import hashlib
 import json
 
 import pytest
+
 from bundle.recipe import read_recipe
 from conftest import FIXTURES, ROOT
-
 from morphpiece import MorphTable, Tokenizer, languages
 from morphpiece.table.overrides import read_overrides
 
@@ -25,7 +25,8 @@ def test_ids_are_frozen(name):
     assert " ".join(tokenizer.tokenize(pin["text"])) == pin["tokens"]
     # Listed words run together, which reaches the analyzer and the fallback as well.
     words = tokenizer._model.morphology.lexicon.words.texts[::97]
-    text = " ".join(f"{a} {a.title()}, {a}{b[-3:]} {a}{b}" for a, b in zip(words, words[::-1], strict=True))
+    pairs = zip(words, reversed(words), strict=True)
+    text = " ".join(f"{a} {a.title()}, {a}{b[-3:]} {a}{b}" for a, b in pairs)
     ids = tokenizer.encode(text)
     assert hashlib.sha256(str(ids).encode()).hexdigest()[:16] == pin["ids"]
     assert tokenizer.decode(ids) == text

@@ -74,7 +74,7 @@ def main(data: Path, parts: Sequence[str]) -> None:
         row(
             language,
             f"{len(table):,}",
-            guessing_f1(analyzer, gold),
+            f"{guessing_f1(analyzer, gold):.2f}",
             gold_morpheme_f1(gold, morfessor),
             _generated_share(analyzer, table, gold),
             round(seconds),

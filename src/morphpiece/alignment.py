@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from os.path import commonprefix
 from typing import NamedTuple
 
+from morphpiece.letters import plain, shared_letters, shared_start
 from morphpiece.morphemes import bare
 
 Span = tuple[int, int]
@@ -24,7 +24,7 @@ NO_EDIT = Edit()
 
 def align(word: str, morphemes: Sequence[str]) -> tuple[Span, ...]:
     """A span for each morpheme. The spans tile the word; one may be empty."""
-    letters = [bare(morpheme) for morpheme in morphemes]
+    word, letters = plain(word), [plain(bare(morpheme)) for morpheme in morphemes]
     # A spelling change is charged to the morpheme on its left, so endings are taken as they are.
     endings = []
     while len(letters) > 1 and word.endswith(letters[-1]) and len(word) > len(letters[-1]):
@@ -39,7 +39,7 @@ def edits(letters: str, surface: str) -> tuple[Edit, Edit]:
     """The left and the right edit that write a morpheme's letters as `surface`."""
     if letters[:1].lower() == surface[:1].lower():
         left = NO_EDIT if letters[:1] == surface[:1] else Edit(letters[0], surface[0])
-        kept = 1 + len(commonprefix([letters[1:], surface[1:]]))
+        kept = 1 + shared_start(letters[1:], surface[1:])
         return left, Edit(letters[kept:], surface[kept:])
     start, surface_start, kept = SequenceMatcher(None, letters, surface).find_longest_match()
     return (
@@ -69,9 +69,9 @@ def _cheapest_split(text: str, letters: tuple[str, ...]) -> tuple[int, tuple[int
 def _edit_cost(letters: str, surface: str) -> int:
     """Adding a letter costs more than dropping one, and the left edge more than the right."""
     left, right = edits(letters, surface)
-    # An umlaut cuts and adds the letters after it, which are no change.
-    unchanged = len(commonprefix([right.cut[::-1], right.add[::-1]]))
+    # A change inside a morpheme cuts and adds the letters after it, which are no change.
+    unchanged = shared_letters(right.cut, right.add) if right.cut and right.add else 0
     cost = 4 * (len(right.cut) - unchanged) + 5 * (len(right.add) - unchanged)
-    if left.cut.lower() != left.add.lower():
+    if left != NO_EDIT:
         cost += 2 + 5 * len(left.cut) + 6 * len(left.add)
     return cost

@@ -8,10 +8,10 @@ from heapq import nsmallest
 from operator import eq
 from sys import intern
 
+from morphpiece.letters import plain, shared_letters, shared_start
 from morphpiece.morphemes import MAX_MORPHEMES
 from morphpiece.table.affix_chains import ChainSplitter, without_links
 from morphpiece.table.endings import EndingFinder
-from morphpiece.table.resemblance import plain, shared_letters, shared_start
 from morphpiece.table.rows import Inflection
 
 _MAX_TRAINING_FORMS = 120_000

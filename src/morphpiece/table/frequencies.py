@@ -65,7 +65,7 @@ def read_counts(path: StrPath) -> Iterator[tuple[str, float]]:
             word, count = [*cells, ""][:2][::step]
             if fault or not word or not _COUNT.fullmatch(count):
                 raise MorphPieceError(
-                    f"{document.name}:{line}: {' '.join(cells)[:60]!r} is not a word and its count; "
+                    f"{document.name}:{line}: {' '.join(cells)[:60]!r} is no word and count; "
                     "write the count in plain digits, as in 1200 or 0.5"
                 )
             found = True

@@ -7,8 +7,9 @@ from functools import cached_property
 from importlib.resources import files
 from math import sqrt
 
+from morphpiece.letters import shared_letters
 from morphpiece.table.lexicon import Lexicon
-from morphpiece.table.resemblance import folded, shared_letters, spells
+from morphpiece.table.resemblance import folded, spells
 from morphpiece.table.rows import Derivation, Inflection
 from morphpiece.table.steps import (
     NO_CHANGE,

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from morphpiece.letters import shared_start
 from morphpiece.morphemes import Role, role_of
 from morphpiece.table.rows import Derivation, Inflection
 
@@ -50,14 +51,14 @@ def change_of(step: Step) -> Change:
     plain, word = "".join(morphemes_of(step)).replace("#", "").lower(), step.word.lower()
     if plain == word:
         return NO_CHANGE
-    start = _common_start(plain, word)
+    start = shared_start(plain, word)
     plain, word = plain[start:], word[start:]
-    end = _common_start(plain[::-1], word[::-1])
+    end = shared_start(plain[::-1], word[::-1])
     return Change(plain[: len(plain) - end], word[: len(word) - end])
 
 
 def ending_of(step: Inflection) -> Ending:
-    start = max(0, _common_start(step.lemma, step.word) - 1)
+    start = max(0, shared_start(step.lemma, step.word) - 1)
     return Ending(step.word[start:], step.lemma[start:], step.pieces[-1], word_class(step))
 
 
@@ -69,12 +70,3 @@ def word_class(step: Inflection) -> str:
 
 def stems_of(morphemes: tuple[str, ...]) -> list[str]:
     return [morpheme for morpheme in morphemes if "#" not in morpheme]
-
-
-def _common_start(first: str, second: str) -> int:
-    length = 0
-    for one, other in zip(first, second, strict=False):
-        if one != other:
-            break
-        length += 1
-    return length

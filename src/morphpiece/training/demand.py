@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from morphpiece.engines.encoder import is_splittable
 from morphpiece.engines.engine import start_engine
 from morphpiece.model import Model
-from morphpiece.morphemes import MAX_WORD_CHARACTERS, Role, bare, role_of
+from morphpiece.morphemes import MAX_WORD_CHARACTERS, bare, role_of
 from morphpiece.morphology import Reading
 from morphpiece.pretokenize import Unit
 from morphpiece.progress import track

@@ -2,6 +2,7 @@
 
 from sys import intern
 
+from morphpiece.letters import shared_letters
 from morphpiece.morphemes import MAX_MORPHEMES, Role, marked
 from morphpiece.table.readers.format import (
     BrokenRow,
@@ -13,7 +14,6 @@ from morphpiece.table.readers.format import (
     wiktionary_word,
 )
 from morphpiece.table.readers.unimorph import is_features
-from morphpiece.table.resemblance import shared_letters
 from morphpiece.table.rows import Derivation, Inflection
 
 _ROLES = {"prefix": Role.PREFIX, "suffix": Role.SUFFIX}
