@@ -32,6 +32,7 @@ def training_counts(
     fold: Callable[[str], str],
     capitalize: Callable[[str], str],
     text_share: float,
+    stand_in: str,
 ) -> dict[str, int]:
     """Counts as if from `RUNNING_WORDS` words of text.
 
@@ -77,9 +78,9 @@ def training_counts(
             for styled in (word, word.replace("'", "’")):
                 counts[styled] += share * weight / (seen.total() + _GUESS_WEIGHT) / 2
     for shape in shapes.keys() - {"a"}:
-        counts[shape] += shapes[shape] / text_size
+        counts[shape.replace("a", stand_in)] += shapes[shape] / text_size
     for shape in _USUAL_SHAPES:
-        counts[shape] += _USUAL_SHARE
+        counts[shape.replace("a", stand_in)] += _USUAL_SHARE
     rounded = {word: round(share * RUNNING_WORDS) for word, share in sorted(counts.items())}
     commonest = sorted(rounded, key=rounded.__getitem__, reverse=True)[:MOST_SPELLINGS]
     return {word: rounded[word] for word in commonest if rounded[word]}

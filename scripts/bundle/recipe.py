@@ -40,6 +40,8 @@ class Recipe:
     training: dict[str, Any]
     text_share: float = 0.1
     """How much the texts weigh in the word counts, against the frequencies."""
+    stand_in: str = "a"
+    """The word that punctuation is counted around. After a hyphen it must not read as a suffix."""
 
     @property
     def language(self) -> str:

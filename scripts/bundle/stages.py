@@ -60,6 +60,7 @@ def build_tokenizer(context: Context, table_path: Path) -> Path:
         fold=context.fold,
         capitalize=lambda word: upper(word[:1]) + word[1:],
         text_share=context.recipe.text_share,
+        stand_in=context.recipe.stand_in,
     )
     tokenizer = Tokenizer.train(lines, counts=counts, table=table, **context.recipe.training)
     path = context.folder / f"{context.folder.name}.morphpiece"
