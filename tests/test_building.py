@@ -72,7 +72,7 @@ def test_a_derivation_deeper_than_the_limit_starts_a_new_root(build):
 
 
 def test_overrides_win_and_reach_derived_words(build, write):
-    overrides = write("number\n!#th\nwebsite\tweb site\n", "overrides.tsv")
+    overrides = write("number\n!#th\nwebsite\tweb # site\n", "overrides.tsv")
     table = build(
         "numb number #er, warm warmth #th", "number numbers number|s", overrides=overrides
     )

@@ -8,6 +8,7 @@ the lemma without its citation ending. It has these keys too:
     respelled = "ándo=ando"       # suffixes that are another's spelling variant
     roots = "mercado"             # lemmas that only look derived
     participles = 'ado$>ar'       # rules that find the verb of a lemma that is its participle
+    hosts = 'ándome$>ando'        # rules that take the clitics off a verb's form
     respelled_lemmas = 'ß$>ss'    # rules for lemmas that the dictionary spells in an old way
 
     [classes.verb]

@@ -1,5 +1,6 @@
 """The figures in docs/analyzer.md. Every 20th row of a SIGMORPHON file is held out."""
 
+import statistics
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -54,23 +55,26 @@ def _seconds(split: Callable[[str], object], words: Sequence[str]) -> float:
     return time.process_time() - started
 
 
-def main(data: Path, parts: Sequence[str]) -> None:
-    heading(
-        *("language", "words", "morpheme F1", "Morfessor's F1", "generated, %"),
-        *("training, CPU s", "speed against Morfessor"),
-    )
-    for language in parts or _FILES:
-        rows = lines_of(data / f"sigmorphon2022/{language}.word.{_FILES[language]}.tsv.gz")
-        training = (line for at, line in enumerate(rows, 1) if at % 20)
-        table, gold = table_and_gold(language, training, rows[19::20])
+def _prepared(data: Path, language: str) -> tuple[MorphTable, Gold]:
+    rows = lines_of(data / f"sigmorphon2022/{language}.word.{_FILES[language]}.tsv.gz")
+    training = (line for at, line in enumerate(rows, 1) if at % 20)
+    return table_and_gold(language, training, rows[19::20])
+
+
+def _sample(table: MorphTable) -> list[str]:
+    return list(table)[:: max(1, len(table) // _MORFESSOR_TYPES)]
+
+
+def accuracy(data: Path) -> None:
+    heading("language", "words", "morpheme F1", "Morfessor's F1", "generated, %", "training, CPU s")
+    for language in _FILES:
+        table, gold = _prepared(data, language)
         started = time.process_time()
         analyzer = Analyzer.train(table)
         seconds = time.process_time() - started
         # Morfessor needs no gold, so it may train on the words that it is scored on.
         scored = [word for text, _ in gold.lines for word in text.split()]
-        trained = {*scored, *list(table)[:: max(1, len(table) // _MORFESSOR_TYPES)]}
-        morfessor = train_morfessor(dict.fromkeys(trained, 1), step="Morfessor")
-        words = [word for word in list(table)[1::7] if word not in trained]
+        morfessor = train_morfessor(dict.fromkeys([*scored, *_sample(table)], 1), step="Morfessor")
         row(
             language,
             f"{len(table):,}",
@@ -78,5 +82,20 @@ def main(data: Path, parts: Sequence[str]) -> None:
             gold_morpheme_f1(gold, morfessor),
             _generated_share(analyzer, table, gold),
             round(seconds),
-            f"{_seconds(morfessor, words) / _seconds(analyzer.analyze, words):.0f}×",
         )
+
+
+def speed(data: Path) -> None:
+    heading("held-out words", "µs a word", "speed against Morfessor")
+    for language in ("eng", "hun"):
+        table, gold = _prepared(data, language)
+        analyzer = Analyzer.train(table)
+        morfessor = train_morfessor(dict.fromkeys(_sample(table), 1), step="Morfessor")
+        words = [word for word, _ in gold.lines if word not in table]
+        rounds = [(_seconds(analyzer.analyze, words), _seconds(morfessor, words)) for _ in range(3)]
+        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+        row(language, 1e6 * ours / len(words), f"{theirs / ours:.1f}×")
+
+
+def main(data: Path, parts: Sequence[str]) -> None:
+    common.run_parts(data, parts, accuracy, speed)

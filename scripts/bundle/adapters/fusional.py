@@ -2,7 +2,7 @@
 
 import importlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -20,7 +20,7 @@ _OPENCORPORA_PARTS = {
     "adverb": "ADVB PRED",
 }
 _PART_BY_TAG = {tag: part for part, tags in _OPENCORPORA_PARTS.items() for tag in tags.split()}
-_VERB_FORMS = 3
+_VERB_FORMS, _HOST_FORMS = 3, 6
 _NAME_TAGS = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"}
 _UNINFLECTED_TAGS = {"Fixd", "Abbr", "Apro"}
 
@@ -36,9 +36,25 @@ def simplemma(context: Context, *, code: str) -> Iterator[Segmentation]:
         if word.casefold() in frequencies and _is_plain(word) and _is_plain(lemma)
         if word.islower() == lemma.islower() and paradigms.word.fullmatch(lemma)
     }
+    lemmas |= _lemmas_of_hosts(frequencies, lemmas, paradigms.settings)
     corrected = _corrected_lemmas(Counter(lemmas.values()), paradigms.settings)
     lemmas = {word: corrected[lemma] for word, lemma in lemmas.items()}
     return segmentations(context, paradigms, frequencies, with_parts(lemmas, paradigms))
+
+
+def _lemmas_of_hosts(
+    words: Iterable[str], lemmas: dict[str, str], settings: dict[str, Any]
+) -> dict[str, str]:
+    """A verb with clitics, which the dictionary lacks or takes for a lemma, has its host's."""
+    rules, forms = parse_rules(settings.get("hosts", "")), Counter(lemmas.values())
+    found = {}
+    for word in words:
+        if forms[lemmas.get(word, word)] < _HOST_FORMS:
+            hosts = (rule.sub(host, word) for rule, host in rules if rule.search(word))
+            verbs = (lemmas[host] for host in hosts if host in lemmas)
+            if verb := next((verb for verb in verbs if forms[verb] >= _HOST_FORMS), None):
+                found[word] = verb
+    return found
 
 
 def _corrected_lemmas(forms: Counter[str], settings: dict[str, Any]) -> dict[str, str]:

@@ -19,7 +19,8 @@ from morphpiece.table.entry import Entry
 from morphpiece.table.readers.columns import roles_in_header
 from morphpiece.table.readers.containers import Document, documents
 from morphpiece.table.readers.records import WHOLE_LINE, Record, records
-from morphpiece.table.resemblance import folded, spells
+from morphpiece.table.resemblance import folded, resembles
+from morphpiece.table.steps import stems_of
 
 Morphemes = tuple[str, ...]
 
@@ -127,7 +128,10 @@ def _rule(record: Record, source: str) -> Entry | str | None:
         raise MorphPieceError(f"{record.fault}; close it")
     if roles_in_header(record.cells):
         return None
-    text = _COMMENT.sub("", " ".join(record.cells[:2])).strip()
+    text = " ".join(record.cells[:2])
+    first, *pieces = text.split() or [""]
+    if "".join(pieces).replace("#", "") != first:  # else a lone # is a compound's joint
+        text = _COMMENT.sub("", text).strip()
     if text.startswith("!"):
         if ban := _BAN.fullmatch(text):
             return ban[1]
@@ -140,7 +144,7 @@ def _rule(record: Record, source: str) -> Entry | str | None:
     if any(mark in piece and mark not in word for mark in "+|/-" for piece in morphemes):
         raise MorphPieceError("join morphemes with spaces and mark affixes, as in un# do #ing")
     split = checked_morphemes(word, morphemes or [word])
-    if not spells(word, split):
+    if not all(resembles(stem, word) for stem in stems_of(split)):
         message = f"{source}:{record.line}: {' '.join(split)!r} does not spell {word!r}"
         warnings.warn(message, stacklevel=1)
     return Entry(word, split, source, record.line)
