@@ -58,6 +58,10 @@ class Context(NamedTuple):
 _WORD_END = Symbol(None)
 _WORD_START = Context(None)
 _ANY_STEM = Symbol(Role.STEM)
+_NEVER_AFTER: dict[Role | None, tuple[Role | None, ...]] = {
+    None: (None, Role.SUFFIX),
+    Role.PREFIX: (None,),
+}
 
 
 @without_collecting()
@@ -296,7 +300,7 @@ class _States:
         role_uses: Counter[Role | None] = Counter()
         for symbol, count in uses.items():
             role_uses[symbol.role] += count
-        impossible = {None: {None, Role.SUFFIX}, Role.PREFIX: {None}}.get(role, set())
+        impossible = _NEVER_AFTER.get(role, ())
         probabilities = {
             number: (next_roles[symbol.role] + _UNSEEN_ROLE_COUNT)
             / (next_roles.total() + 1)
