@@ -55,7 +55,8 @@ class MorphPieceStreamer(BaseStreamer):
             raise MorphPieceError("a streamer follows one sequence; generate with a batch of one")
         ids = value.flatten().tolist()
         if self._stream is None:
-            prompt, ids = (ids, []) if self._skip_prompt else ([], ids)
+            shown = len(ids) if self._skip_prompt else 0
+            prompt, ids = ids[:shown], ids[shown:]
             self._stream = _Stream(self._tokenizer._codec, prompt, self._skip_special)
         self._show(self._stream.push(ids))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from transformers import (
     AddedToken,
@@ -12,7 +12,7 @@ from transformers import (
     PreTrainedTokenizerBase,
 )
 from transformers.tokenization_utils_base import TruncationStrategy
-from transformers.utils import PaddingStrategy
+from transformers.utils.generic import PaddingStrategy
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.files import StrPath, replacing
@@ -160,7 +160,7 @@ class MorphPieceTokenizer(PreTrainedTokenizerBase):
         self._codec = Codec(self.tokenizer, added)
         return len(self) - before
 
-    def _decode(self, token_ids: Any, skip_special_tokens: bool = False, **kwargs: Any) -> str:
+    def _decode(self, token_ids: Any, skip_special_tokens: bool = False, *_: Any, **__: Any) -> str:
         """Spaces are never cleaned up, since that would break the round trip."""
         ids = [token_ids] if isinstance(token_ids, int) else list(token_ids)
         return self._codec.decode(ids, skip_special_tokens)
@@ -212,7 +212,7 @@ class MorphPieceTokenizer(PreTrainedTokenizerBase):
             self.split_special_tokens if split_special is None else split_special,
         )
         data = columns(rows, self.model_input_names, options)
-        longest = max(data["input_ids"], key=len, default=[])
+        longest: list[int] = max(data["input_ids"], key=len, default=[])
         self._eventual_warn_about_too_long_sequence(
             longest, max_length, options.get("verbose", True)
         )
@@ -220,7 +220,7 @@ class MorphPieceTokenizer(PreTrainedTokenizerBase):
         if not (is_batch or tensors or overflow):
             data = {key: column if key == "length" else column[0] for key, column in data.items()}
         sequences = len(examples[0]) if examples else None
-        return BatchEncoding(data, rows, tensor_type=tensors, n_sequences=sequences)
+        return BatchEncoding(data, cast(Any, rows), tensor_type=tensors, n_sequences=sequences)
 
 
 def _examples(text: Any, text_pair: Any, in_words: bool) -> tuple[bool, list[Sequence[Any]]]:
