@@ -13,7 +13,8 @@ from morphpiece.normalize import Normalizer
 from morphpiece.pretokenize import MAX_UNIT_CHARACTERS, WHITE_SPACE
 from morphpiece.vocabulary import SPACE, Kind, Vocabulary
 
-_CHUNK = re.compile(f"[{WHITE_SPACE}]+|[^{WHITE_SPACE}]+")
+# A lone space between two chunks, which most often has no token, and then a chunk.
+_CHUNK = re.compile(f"( (?=[^{WHITE_SPACE}]))?([^{WHITE_SPACE}]+|[{WHITE_SPACE}]+)")
 _CACHED_CHUNKS = 1 << 15
 
 
@@ -43,11 +44,14 @@ class Offsets:
 
     def _spans(self, text: str, ids: list[int], start: int) -> list[Span]:
         spans: list[Span] = []
-        for chunk in _CHUNK.findall(text):
-            if chunk != " " or ids[len(spans)] == self._space:
-                short = len(chunk) <= MAX_UNIT_CHARACTERS
-                for first, last in (self._cached_spans if short else self._chunk_spans)(chunk):
-                    spans.append((start + first, start + last))
+        for space, chunk in _CHUNK.findall(text):
+            if space:
+                if ids[len(spans)] == self._space:
+                    spans.append((start, start + 1))
+                start += 1
+            short = len(chunk) <= MAX_UNIT_CHARACTERS
+            for first, last in (self._cached_spans if short else self._chunk_spans)(chunk):
+                spans.append((start + first, start + last))
             start += len(chunk)
         return spans
 

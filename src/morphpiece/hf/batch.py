@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from morphpiece.collector import without_collecting
 from morphpiece.hf.codec import Codec
 from morphpiece.hf.encoding import Encoding, Piece, Source
 from morphpiece.hf.rows import Template, Truncation, rows_of
@@ -82,6 +83,7 @@ class LazyEncodings:
             yield rows_of(sources, self._templates[len(sources) - 1], self._truncation)
 
 
+@without_collecting()
 def columns(
     rows: LazyEncodings, input_names: Sequence[str], options: Mapping[str, Any]
 ) -> dict[str, list[Any]]:

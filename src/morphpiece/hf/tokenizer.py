@@ -72,7 +72,8 @@ class MorphPieceTokenizer(PreTrainedTokenizerBase):
         self._codec = Codec(tokenizer, added | options.pop("added_tokens_decoder", {}))
         self.template, self.pair_template = template, pair_template
         roles = {role: name for role, name in _USUAL_ROLES.items() if name in specials}
-        super().__init__(template=template, pair_template=pair_template, **(roles | options))
+        options = {**roles, **options, "template": template, "pair_template": pair_template}
+        super().__init__(**options)  # type: ignore[no-untyped-call]
         self._auto_map = {"AutoTokenizer": [f"{_MODULE}.MorphPieceTokenizer", None]}
         self._add_tokens(self.all_special_tokens, special_tokens=True)
         self._templates(add_special_tokens=True)
