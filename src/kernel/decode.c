@@ -18,11 +18,6 @@ static const unsigned NEXT_IN_WORD[KINDS] = {
     [VARIANT] = BIT(VARIANT),
 };
 
-static inline uint8_t *append(uint8_t *out, Text text) {
-    if (LIKELY(text.size <= 16)) return (uint8_t *)memcpy(out, text.bytes, 16) + text.size;
-    return (uint8_t *)memcpy(out, text.bytes, text.size) + text.size;
-}
-
 static inline uint8_t *join(const Vocabulary *vocabulary, const Word *word, uint8_t *out) {
     for (uint32_t at = 0; at < word->count; at++)
         out = append(out, text_at(vocabulary->texts, word->ids[at]));
