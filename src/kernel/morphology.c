@@ -125,7 +125,7 @@ static bool from_transducer(const Morphology *self, const Transducer *fst, Text 
     morphemes->count = analyse(fst, form, limit, lattice, allomorphs);
     if (morphemes->count > MAX_MORPHEMES) return false;
     for (uint32_t at = 0; at < morphemes->count; at++) {
-        morphemes->numbers[at] = fst->morpheme_of[allomorphs[at]];
+        morphemes->numbers[at] = fst->meanings[allomorphs[at]].morpheme;
     }
     morphemes->variant = 0;
     while (listed_row(self, morphemes) != NONE) morphemes->variant++;

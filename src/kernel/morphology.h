@@ -3,6 +3,7 @@
 
 #include "casing.h"
 #include "fst.h"
+#include "textmap.h"
 
 typedef struct {
     Texts morphemes, words;
