@@ -25,7 +25,7 @@ class Settings:
     width: int = 128
     context: int = 64
     batch_size: int = 16
-    steps: int = 1000
+    steps: int = 1700
     learning_rate: float = 3e-3
 
 

@@ -1,6 +1,7 @@
 /* The ids of chunks and units that were met before. All threads share it, without locks.
  *
- * A slot is written once and never changes, so a full cache is replaced, not emptied.
+ * A slot is written once and never changes, so a full cache is replaced: by a larger copy, or at
+ * the limit by an empty one.
  */
 #pragma once
 
@@ -44,8 +45,10 @@ typedef struct {
 Cache *cache_for(Cache *current, size_t bytes);
 void cache_free(Cache *cache);
 
-/* Copies the ids that are stored for the text. Returns their end, or NULL. */
-uint32_t *cache_get(const Cache *cache, Kind kind, Text text, uint32_t *out);
+/* The text's slot, or NULL. */
+const Slot *cache_find(const Cache *cache, Kind kind, Text text);
+/* Copies the ids in the slot that was found for `text`, and returns their end. */
+uint32_t *copy_spilled_ids(const Cache *cache, const Slot *slot, Text text, uint32_t *out);
 void cache_put(Cache *cache, Kind kind, Text text, const uint32_t *ids, size_t count,
                unsigned spacing);
 

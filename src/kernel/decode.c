@@ -6,6 +6,7 @@ enum { AHEAD = 8 }; /* how many ids ahead a token's text is fetched */
 
 #define BIT(kind) (1u << (kind))
 #define AFTER_MORPHEME (BIT(SUFFIX) | BIT(JOINT) | BIT(VARIANT))
+#define ANY_KIND (BIT(KINDS) - 1)
 #define ANY_MORPHEME (BIT(STEM) | BIT(PREFIX) | BIT(SUFFIX))
 
 /* What may come next in a word, by the kind of its last token. */
@@ -16,6 +17,20 @@ static const unsigned NEXT_IN_WORD[KINDS] = {
     [PREFIX] = ANY_MORPHEME,
     [JOINT] = ANY_MORPHEME,
     [VARIANT] = BIT(VARIANT),
+};
+
+/* A token is plain, and just copied, unless the kind of the next one is listed here. */
+static const unsigned NOT_PLAIN_BEFORE[KINDS] = {
+    [STEM] = AFTER_MORPHEME | BIT(CONTINUATION),
+    [CONTINUATION] = AFTER_MORPHEME | BIT(CONTINUATION),
+    [SUFFIX] = AFTER_MORPHEME,
+    [PREFIX] = ANY_KIND,
+    [SPECIAL] = ANY_KIND,
+    [JOINT] = ANY_KIND,
+    [VARIANT] = ANY_KIND,
+    [CASE] = ANY_KIND,
+    [NO_SPACE] = ANY_KIND,
+    [SURROGATE] = ANY_KIND,
 };
 
 static inline uint8_t *join(const Vocabulary *vocabulary, const Word *word, uint8_t *out) {
@@ -106,63 +121,76 @@ static uint32_t marker_of(const Vocabulary *vocabulary, uint32_t id) {
     return marker;
 }
 
-bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_special,
-            Buffer *buffer) {
-    const Vocabulary *vocabulary = &decoder->model->vocabulary;
-    Word word;
-    word.marker = NONE;
-    word.count = word.variant = 0;
-    unsigned follows = 0, next_in_word = 0;
-    for (const uint32_t *id = ids; id < ids + count; id++) {
-        if (LIKELY(ids + count - id > 2 * AHEAD)) look_ahead(decoder, id);
-        Token token = vocabulary->tokens[*id];
-        Text text = text_at(vocabulary->texts, *id);
-        Kind kind = token.kind;
+/* Reads the word that starts at `id`, and returns where it ends. Stray joints and variant markers
+ * are skipped. */
+static inline const uint32_t *read_tokens(const Vocabulary *vocabulary, const uint32_t *id,
+                                          const uint32_t *end, Word *word) {
+    unsigned next_in_word = NEXT_IN_WORD[vocabulary->tokens[*id].kind];
+    size_t size = text_at(vocabulary->texts, *id).size;
+    word->ids[0] = *id;
+    word->count = word->morphemes = 1;
+    word->variant = 0;
+    while (++id < end) {
+        Kind kind = vocabulary->tokens[*id].kind;
         bool in_word = next_in_word & BIT(kind);
         if (UNLIKELY(kind == JOINT || kind == VARIANT)) {
             if (in_word) next_in_word = NEXT_IN_WORD[kind];
-            word.variant = MIN(word.variant + (in_word && kind == VARIANT), MAX_VARIANTS);
+            word->variant = MIN(word->variant + (in_word && kind == VARIANT), MAX_VARIANTS);
             continue;
         }
-        if (in_word && word.size + text.size <= MAX_WORD_BYTES &&
-            (kind == CONTINUATION || word.morphemes < MAX_MORPHEMES)) {
-            word.ids[word.count++] = *id;
-            word.size += text.size;
-            word.morphemes += kind != CONTINUATION;
-            next_in_word = NEXT_IN_WORD[kind];
-            follows = token.follows;
-            continue;
+        if (!in_word || (size += text_at(vocabulary->texts, *id).size) > MAX_WORD_BYTES ||
+            (kind != CONTINUATION && word->morphemes == MAX_MORPHEMES)) {
+            break;
         }
+        word->ids[word->count++] = *id;
+        word->morphemes += kind != CONTINUATION;
+        next_in_word = NEXT_IN_WORD[kind];
+    }
+    return id;
+}
 
+static inline uint8_t *add_space(uint8_t *out, unsigned follows, Token token) {
+    *out = ' ';
+    return out + ((follows & takes_of(token)) != 0);
+}
+
+bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_special,
+            Buffer *buffer) {
+    const Vocabulary *vocabulary = &decoder->model->vocabulary;
+    const Token *tokens = vocabulary->tokens;
+    const Texts texts = vocabulary->texts;
+    uint32_t marker = NONE;
+    unsigned follows = 0;
+    for (const uint32_t *id = ids, *end = ids + count; id < end;) {
+        if (LIKELY(end - id > 2 * AHEAD)) look_ahead(decoder, id);
+        Token token = tokens[*id];
+        Text text = text_at(texts, *id);
         if (!buffer_reserve(buffer, MAX_SETTLED_BYTES + text.size)) return false;
         uint8_t *out = buffer->bytes + buffer->size;
-        uint32_t marker = word.count ? NONE : word.marker;
-        if (word.count) out = settle(decoder, &word, out);
-        word.marker = NONE;
-        word.count = word.variant = next_in_word = 0;
-        if (kind == CASE) {
-            word.marker = marker_of(vocabulary, *id);
-        } else if (kind == NO_SPACE) {
-            follows = 0;
-        } else if (kind != SURROGATE) {
-            *out = ' ';
-            out += (follows & token.takes) != 0;
+        Kind kind = token.kind, next = id + 1 < end ? tokens[id[1]].kind : SPECIAL;
+        if (LIKELY(!(NOT_PLAIN_BEFORE[kind] & BIT(next)) && marker == NONE)) {
+            out = append(add_space(out, follows, token), text);
             follows = token.follows;
-            if (kind <= CONTINUATION) {
-                word.marker = token.takes ? marker : NONE;
-                word.ids[0] = *id;
-                word.count = word.morphemes = 1;
-                word.size = text.size;
-                next_in_word = NEXT_IN_WORD[kind];
-            } else if (!(kind == SPECIAL && skip_special)) {
-                out = append(out, text);
+            id++;
+        } else if (kind <= CONTINUATION) {
+            Word word;
+            word.marker = takes_of(token) ? marker : NONE;
+            marker = NONE;
+            id = read_tokens(vocabulary, id, end, &word);
+            out = settle(decoder, &word, add_space(out, follows, token));
+            follows = tokens[word.ids[word.count - 1]].follows;
+        } else {
+            if (kind != JOINT && kind != VARIANT)
+                marker = kind == CASE ? marker_of(vocabulary, *id) : NONE;
+            if (kind == NO_SPACE) follows = 0;
+            if (kind <= SPECIAL) {
+                out = add_space(out, follows, token);
+                if (!(kind == SPECIAL && skip_special)) out = append(out, text);
+                follows = token.follows;
             }
+            id++;
         }
         buffer->size = (size_t)(out - buffer->bytes);
     }
-    if (!buffer_reserve(buffer, MAX_SETTLED_BYTES)) return false;
-    if (word.count)
-        buffer->size =
-            (size_t)(settle(decoder, &word, buffer->bytes + buffer->size) - buffer->bytes);
     return true;
 }

@@ -15,7 +15,6 @@ typedef struct {
     uint32_t marker, variant;
     uint32_t ids[MAX_WORD_BYTES];
     uint32_t count, morphemes;
-    size_t size;
 } Word;
 
 typedef struct {

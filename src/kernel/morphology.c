@@ -2,10 +2,6 @@
 
 #include <stdio.h>
 
-static Text as_bytes(const uint32_t *numbers, uint32_t count) {
-    return (Text){(const uint8_t *)numbers, count * sizeof *numbers};
-}
-
 static void load_lexicon(Loader *loader, Morphology *self, uint32_t sources) {
     Texts morphemes = self->morphemes = load_texts(loader, "morphemes");
     Texts words = self->words = load_texts(loader, "words");

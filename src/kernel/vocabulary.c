@@ -1,12 +1,5 @@
 #include "vocabulary.h"
 
-enum { BEFORE_WORD = 1, BEFORE_DIGITS = 2, BEFORE_OPENING = 4, BEFORE_ANY = 7 };
-
-static const uint8_t TAKES[KINDS] = {
-    [STEM] = BEFORE_WORD,     [PREFIX] = BEFORE_WORD,     [CASE] = BEFORE_WORD,
-    [DIGITS] = BEFORE_DIGITS, [OPENING] = BEFORE_OPENING,
-};
-
 static uint32_t fixed_id(Loader *loader, const Vocabulary *vocabulary, Kind kind, const char *name,
                          size_t size) {
     uint8_t padded[PADDING] = {0};
@@ -47,9 +40,11 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
         Text text = text_at(texts, id);
         uint8_t kind = (uint8_t)value_at(kinds, id);
         require(loader, text.size && (text.size <= MAX_UNIT_BYTES || kind == SPECIAL), "tokens");
-        vocabulary->tokens[id] = (Token){kind, (uint8_t)value_at(follows, id), TAKES[kind],
+        vocabulary->tokens[id] = (Token){kind, (uint8_t)value_at(follows, id),
                                          (uint8_t)value_at(whole, id)};
         textmap_add(&ids, kind, text, id);
+        uint64_t key = text_key(kind, text);
+        vocabulary->key_bits[word_of_key(key)] |= bits_of_key(key);
         if (kind < CLITIC && text.size > vocabulary->longest_piece) {
             vocabulary->longest_piece = text.size;
         }

@@ -5,16 +5,29 @@
 
 typedef enum { BPE, WORDPIECE, UNIGRAM, FALLBACKS } Fallback;
 
-/* A space is implied between two tokens if the first one's `follows` has what the second `takes`.
- */
+enum { KEY_WORDS = 1 << 12 };
+enum { BEFORE_WORD = 1, BEFORE_DIGITS = 2, BEFORE_OPENING = 4, BEFORE_ANY = 7 };
+
+/* One byte, so that a vocabulary's tokens stay in the processor's cache. */
 typedef struct {
-    uint8_t kind, follows, takes, whole;
+    uint8_t kind : 4, follows : 3, whole : 1;
 } Token;
+
+/* A space is implied between two tokens if the first one's `follows` has what the second takes. */
+static inline unsigned takes_of(Token token) {
+    static const uint8_t takes[KINDS] = {
+        [STEM] = BEFORE_WORD,     [PREFIX] = BEFORE_WORD,     [CASE] = BEFORE_WORD,
+        [DIGITS] = BEFORE_DIGITS, [OPENING] = BEFORE_OPENING,
+    };
+    return takes[token.kind];
+}
 
 typedef struct {
     Texts texts;
     Token *tokens;
     TextMap ids;
+    /* Most pairs of pieces are no token, and these bits say so without a cache miss. */
+    uint64_t key_bits[KEY_WORDS];
     Fallback fallback;
     Numbers costs;
     size_t longest_piece;
@@ -28,8 +41,17 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
 uint32_t *encode_pieces(const Vocabulary *vocabulary, Kind kind, Text unit, uint32_t *out);
 uint32_t *encode_bytes(const Vocabulary *vocabulary, Text text, uint32_t *out);
 
+static inline size_t word_of_key(uint64_t key) { return mix(key) >> 52; }
+
+static inline uint64_t bits_of_key(uint64_t key) {
+    return 1ull << (mix(key) >> 46 & 63) | 1ull << (mix(key) >> 40 & 63);
+}
+
 static inline uint32_t token_id(const Vocabulary *vocabulary, Kind kind, Text text) {
-    return textmap_get(&vocabulary->ids, kind, text);
+    uint64_t key = text_key(kind, text);
+    if (bits_of_key(key) & ~vocabulary->key_bits[word_of_key(key)]) return NONE;
+    const TextSlot *slot = find_slot(&vocabulary->ids, key, text);
+    return slot->key ? slot->value : NONE;
 }
 
 /* The kind of the tokens after a unit's first. */
