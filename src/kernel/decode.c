@@ -2,7 +2,7 @@
 
 /* A space, and a word of the longest in capitals of four bytes. */
 enum { MAX_SETTLED_BYTES = 1 + 4 * MAX_UNIT_BYTES + PADDING };
-enum { AHEAD = 8 }; /* how many ids ahead a token's text is fetched */
+enum { AHEAD = 64 }; /* how many ids are looked over at a time */
 
 #define BIT(kind) (1u << (kind))
 #define AFTER_MORPHEME (BIT(SUFFIX) | BIT(JOINT) | BIT(VARIANT))
@@ -17,6 +17,7 @@ static const unsigned NEXT_IN_WORD[KINDS] = {
     [PREFIX] = ANY_MORPHEME,
     [JOINT] = ANY_MORPHEME,
     [VARIANT] = BIT(VARIANT),
+    [CASE] = BIT(STEM) | BIT(PREFIX),
 };
 
 /* A token is plain, and just copied, unless the kind of the next one is listed here. */
@@ -51,8 +52,8 @@ static bool find_morphemes(const Model *model, const Word *word, Text joined,
         do {
             size += text_at(vocabulary->texts, word->ids[at++]).size;
         } while (at < word->count && vocabulary->tokens[word->ids[at]].kind == CONTINUATION);
-        uint32_t number = morpheme_number(&model->morphology, kind == CONTINUATION ? STEM : kind,
-                                          slice(joined, 0, size));
+        uint32_t number = morpheme_number(
+            &model->morphology.lexicon, kind == CONTINUATION ? STEM : kind, slice(joined, 0, size));
         if (number == NONE) return false;
         morphemes->numbers[morphemes->count++] = number;
         joined = slice(joined, size, joined.size);
@@ -74,45 +75,49 @@ static uint8_t *spell_word(Decoder *decoder, const Word *word, uint8_t *out) {
                                 : recase(model->morphology.casings, word->marker, form, out);
 }
 
-static inline Spelling *spelling_slot(Decoder *decoder, uint32_t hash, const uint32_t *ids,
-                                      uint32_t count) {
-    for (uint32_t at = 0; at < count; at++) hash = (hash + ids[at]) * 0x9E3779B1u;
+static inline uint32_t hash_on(uint32_t hash, uint32_t id) { return (hash + id) * 0x9E3779B1u; }
+
+static inline Spelling *spelling_slot(Decoder *decoder, uint32_t hash) {
     return &decoder->spellings[(uint64_t)hash * REMEMBERED_WORDS >> 32];
 }
 
-/* Fetches what later ids will need. Most split words have two tokens or three. */
-static inline void look_ahead(Decoder *decoder, const uint32_t *ids) {
+/* Fetches the texts of some ids and the spellings of their words. It has no branch to mispredict.
+ */
+static void look_ahead(Decoder *decoder, const uint32_t *id, const uint32_t *end) {
     const Vocabulary *vocabulary = &decoder->model->vocabulary;
-    __builtin_prefetch(&vocabulary->tokens[ids[2 * AHEAD]]);
-    __builtin_prefetch(&vocabulary->texts.starts[ids[2 * AHEAD]]);
-    __builtin_prefetch(text_at(vocabulary->texts, ids[AHEAD]).bytes);
-    const uint32_t *word = ids + AHEAD;
-    uint32_t is_split =
-        vocabulary->tokens[word[1]].kind == SUFFIX || vocabulary->tokens[word[0]].kind == PREFIX;
-    const Spelling *of_two = spelling_slot(decoder, NONE, word, 2),
-                   *of_three = spelling_slot(decoder, NONE, word, 3);
-    const Spelling *slot = vocabulary->tokens[word[2]].kind == SUFFIX ? of_three : of_two;
-    __builtin_prefetch(decoder->spellings + (slot - decoder->spellings) * is_split); /* no branch */
+    for (uint32_t hash = 0, is_split = 0, next_in_word = 0; id < end; id++) {
+        Kind kind = vocabulary->tokens[*id].kind;
+        uint32_t in_word = next_in_word >> kind & 1;
+        __builtin_prefetch(text_at(vocabulary->texts, *id).bytes);
+        __builtin_prefetch(spelling_slot(decoder, hash * (is_split & ~in_word)));
+        hash = hash_on(hash * in_word, *id);
+        is_split = in_word;
+        next_in_word = NEXT_IN_WORD[kind];
+    }
 }
 
-static inline uint8_t *settle(Decoder *decoder, Word *word, uint8_t *out) {
+/* The word's ids run from `first`, which may be its case marker, to `end`. */
+static inline uint8_t *settle(Decoder *decoder, Word *word, const uint32_t *first,
+                              const uint32_t *end, uint8_t *out) {
     if (word->morphemes == 1 && word->marker == NONE)
         return join(&decoder->model->vocabulary, word, out);
     if (word->count > REMEMBERED_IDS) return spell_word(decoder, word, out);
     uint32_t key[2 + REMEMBERED_IDS] = {word->marker, word->variant};
     for (uint32_t at = 0; at < REMEMBERED_IDS; at++)
         key[2 + at] = at < word->count ? word->ids[at] : NONE;
-    Spelling *known = spelling_slot(decoder, word->marker + word->variant, word->ids, word->count);
+    uint32_t hash = 0;
+    while (first < end) hash = hash_on(hash, *first++);
+    Spelling *known = spelling_slot(decoder, hash);
     if (known->size && memcmp(known->key, key, sizeof key) == 0) {
         return (uint8_t *)memcpy(out, known->bytes, REMEMBERED_BYTES) + known->size;
     }
-    uint8_t *end = spell_word(decoder, word, out);
-    if (end - out <= REMEMBERED_BYTES) {
+    uint8_t *spelled = spell_word(decoder, word, out);
+    if (spelled - out <= REMEMBERED_BYTES) {
         memcpy(known->key, key, sizeof key);
         memcpy(known->bytes, out, REMEMBERED_BYTES);
-        known->size = (uint8_t)(end - out);
+        known->size = (uint8_t)(spelled - out);
     }
-    return end;
+    return spelled;
 }
 
 static uint32_t marker_of(const Vocabulary *vocabulary, uint32_t id) {
@@ -161,8 +166,11 @@ bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_speci
     const Texts texts = vocabulary->texts;
     uint32_t marker = NONE;
     unsigned follows = 0;
-    for (const uint32_t *id = ids, *end = ids + count; id < end;) {
-        if (LIKELY(end - id > 2 * AHEAD)) look_ahead(decoder, id);
+    for (const uint32_t *id = ids, *seen = ids, *end = ids + count; id < end;) {
+        if (UNLIKELY(seen - id < AHEAD / 4 && seen < end)) {
+            const uint32_t *unseen = seen;
+            look_ahead(decoder, unseen, seen += MIN(AHEAD, end - seen));
+        }
         Token token = tokens[*id];
         Text text = text_at(texts, *id);
         if (!buffer_reserve(buffer, MAX_SETTLED_BYTES + text.size)) return false;
@@ -176,8 +184,9 @@ bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_speci
             Word word;
             word.marker = takes_of(token) ? marker : NONE;
             marker = NONE;
+            const uint32_t *first = id - (word.marker != NONE);
             id = read_tokens(vocabulary, id, end, &word);
-            out = settle(decoder, &word, add_space(out, follows, token));
+            out = settle(decoder, &word, first, id, add_space(out, follows, token));
             follows = tokens[word.ids[word.count - 1]].follows;
         } else {
             if (kind != JOINT && kind != VARIANT)

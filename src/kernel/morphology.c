@@ -2,78 +2,26 @@
 
 #include <stdio.h>
 
-static void load_lexicon(Loader *loader, Morphology *self, uint32_t sources) {
-    Texts morphemes = self->morphemes = load_texts(loader, "morphemes");
-    Texts words = self->words = load_texts(loader, "words");
-    Rows entries = self->entries = load_rows(loader, "entries", morphemes.count);
-    self->variants = load_numbers(loader, "entries.variants", words.count, MAX_VARIANTS + 1);
-    find_array(loader, "entries.sources", words.count, sources);
-    require(loader, entries.count == words.count, "entries");
-
-    TextMapBuilder numbers =
-        textmap_start(loader, &self->morpheme_numbers, morphemes.bytes, morphemes.count);
-    for (uint32_t at = 0; at < morphemes.count; at++) {
-        Text name = text_at(morphemes, at);
-        require(loader, bare(name).size && name.size <= MAX_WORD_BYTES + 1, "table");
-        textmap_add(&numbers, role_of(name), bare(name), at);
-    }
-    textmap_finish(&numbers);
-
-    uint32_t split_words = 0;
-    TextMapBuilder rows = textmap_start(loader, &self->rows, words.bytes, words.count);
-    for (uint32_t row = 0; row < words.count; row++) {
-        Text word = text_at(words, row);
-        require(loader, word.size && word.size <= MAX_WORD_BYTES + 1, "table");
-        require(loader, row_length(entries, row) && row_length(entries, row) <= MAX_MORPHEMES,
-                "entries");
-        textmap_add(&rows, 0, word, row);
-        split_words += row_length(entries, row) > 1;
-    }
-    textmap_finish(&rows);
-
-    TextMapBuilder spellings = textmap_start(loader, &self->spellings, entries.values, split_words);
-    for (uint32_t row = 0; row < words.count; row++) {
-        uint32_t count = row_length(entries, row), variant = self->variants.values[row];
-        if (count > 1 && variant < MAX_VARIANTS) {
-            textmap_add(&spellings, variant, as_bytes(entries.values + entries.starts[row], count),
-                        row);
-        }
-    }
-    textmap_finish(&spellings);
-}
-
 void morphology_load(Loader *loader, Morphology *self, const Search *searches, uint32_t transducers,
                      uint32_t sources) {
-    load_lexicon(loader, self, sources);
+    lexicon_load(loader, &self->lexicon, sources);
     self->casings = casings_load(loader);
     self->transducer_casings =
         load_numbers(loader, "transducer_casings", transducers, self->casings.count);
     self->transducers = ALLOCATE(loader, Transducer, transducers);
     for (uint32_t at = 0; at < transducers; at++) {
         snprintf(loader->prefix, sizeof loader->prefix, "fst%u.", (unsigned)at);
-        transducer_load(loader, &self->transducers[at], searches[at], self->morphemes);
+        transducer_load(loader, &self->transducers[at], searches[at], self->lexicon.morphemes);
     }
     loader->prefix[0] = '\0';
 }
 
-static uint32_t listed_row(const Morphology *self, const Morphemes *morphemes) {
-    if (morphemes->variant >= MAX_VARIANTS) return NONE;
-    return textmap_get(&self->spellings, morphemes->variant,
-                       as_bytes(morphemes->numbers, morphemes->count));
-}
-
 size_t spell(const Morphology *self, const Morphemes *morphemes, Lattice *lattice, uint8_t *out) {
     const uint32_t *numbers = morphemes->numbers, count = morphemes->count;
-    if (count < 2 || role_of(text_at(self->morphemes, numbers[0])) == SUFFIX ||
-        role_of(text_at(self->morphemes, numbers[count - 1])) == PREFIX) {
-        return 0;
-    }
-    uint32_t row = listed_row(self, morphemes);
-    if (row != NONE) {
-        Text word = text_at(self->words, row);
-        memcpy(out, word.bytes, word.size);
-        return word.size;
-    }
+    const uint8_t *roles = self->lexicon.roles;
+    if (count < 2 || roles[numbers[0]] == SUFFIX || roles[numbers[count - 1]] == PREFIX) return 0;
+    const Entry *entry = entry_of_morphemes(&self->lexicon, morphemes);
+    if (entry) return (size_t)(append(out, word_of(entry)) - out);
     size_t size = 0;
     for (uint32_t at = 0; at < self->transducer_casings.count && !size; at++) {
         size = spelling(&self->transducers[at], numbers, count, lattice, out);
@@ -83,11 +31,11 @@ size_t spell(const Morphology *self, const Morphemes *morphemes, Lattice *lattic
 
 static bool gives_back(const Morphology *self, const Morphemes *morphemes, Text form,
                        Lattice *lattice) {
-    uint8_t spelled[MAX_WORD_BYTES + 1];
+    uint8_t spelled[MAX_WORD_BYTES + PADDING];
     size_t size = spell(self, morphemes, lattice, spelled);
     if (size) return same_text((Text){spelled, size}, form);
     for (uint32_t at = 0; at < morphemes->count; at++) {
-        Text letters = bare(text_at(self->morphemes, morphemes->numbers[at]));
+        Text letters = bare(text_at(self->lexicon.morphemes, morphemes->numbers[at]));
         if (!same_text(letters, slice(form, 0, MIN(letters.size, form.size)))) return false;
         form = slice(form, letters.size, form.size);
     }
@@ -102,13 +50,12 @@ static bool accept(Reading *reading, bool from_table, Text form, uint32_t marker
 }
 
 static bool from_table(const Morphology *self, Text form, uint32_t marker, Reading *reading) {
-    uint32_t row = textmap_get(&self->rows, 0, form);
-    if (row == NONE) return false;
+    const Entry *entry = entry_of_word(&self->lexicon, form);
+    if (!entry) return false;
     Morphemes *morphemes = &reading->morphemes;
-    morphemes->count = row_length(self->entries, row);
-    morphemes->variant = self->variants.values[row];
-    const uint32_t *numbers = self->entries.values + self->entries.starts[row];
-    for (uint32_t at = 0; at < morphemes->count; at++) morphemes->numbers[at] = numbers[at];
+    morphemes->count = entry->count;
+    morphemes->variant = entry->variant;
+    append((uint8_t *)morphemes->numbers, as_bytes(entry->numbers, entry->count));
     return accept(reading, true, form, marker);
 }
 
@@ -122,9 +69,11 @@ static bool from_transducer(const Morphology *self, const Transducer *fst, Text 
     if (morphemes->count > MAX_MORPHEMES) return false;
     for (uint32_t at = 0; at < morphemes->count; at++) {
         morphemes->numbers[at] = fst->meanings[allomorphs[at]].morpheme;
+        __builtin_prefetch(&fst->by_morpheme.starts[morphemes->numbers[at]]);
+        __builtin_prefetch(surface_of(fst, allomorphs[at]).bytes);
     }
     morphemes->variant = 0;
-    while (listed_row(self, morphemes) != NONE) morphemes->variant++;
+    while (entry_of_morphemes(&self->lexicon, morphemes)) morphemes->variant++;
     return morphemes->variant < MAX_VARIANTS && gives_back(self, morphemes, form, lattice) &&
            accept(reading, false, form, marker);
 }
@@ -139,13 +88,22 @@ static uint32_t count_characters(Text word) {
     return count;
 }
 
+void prefetch_word(const Morphology *self, Text word) {
+    textmap_prefetch(&self->lexicon.by_word, 0, word);
+    textmap_prefetch(&self->lexicon.morpheme_numbers, STEM, word);
+    Form forms[2];
+    if (self->casings.count && word.size <= MAX_WORD_CHARACTERS &&
+        small_forms(self->casings, 0, word, forms)) {
+        textmap_prefetch(&self->lexicon.by_word, 0, text_of(forms));
+    }
+}
+
 bool read_word(const Morphology *self, Text word, Lattice *lattice, Reading *reading) {
     if (word.size == 0 || word.size > MAX_WORD_BYTES) return false;
-    textmap_prefetch(&self->morpheme_numbers, STEM, word);
     if (word.size > MAX_WORD_CHARACTERS && count_characters(word) > MAX_WORD_CHARACTERS)
         return false;
     if (from_table(self, word, NONE, reading)) return true;
-    reading->morphemes.numbers[0] = morpheme_number(self, STEM, word);
+    reading->morphemes.numbers[0] = morpheme_number(&self->lexicon, STEM, word);
     if (reading->morphemes.numbers[0] != NONE) {
         reading->morphemes.count = 1;
         reading->morphemes.variant = 0;

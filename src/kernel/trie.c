@@ -121,8 +121,12 @@ static void add_nodes(Builder *builder, uint32_t number, Range range) {
 
 void trie_build(Loader *loader, Trie *trie, Texts texts) {
     /* The first places stay empty, so that no node's `children` is negative. */
-    Builder builder = {trie, texts, ALLOCATE(loader, uint32_t, texts.count),
-                       ALLOCATE(loader, uint16_t, texts.count), BYTES, BYTES};
+    Builder builder = {trie,
+                       texts,
+                       ALLOCATE(loader, uint32_t, texts.count),
+                       ALLOCATE(loader, uint16_t, texts.count),
+                       BYTES,
+                       BYTES};
     choose_codes(trie, texts);
     trie->order = ALLOCATE(loader, uint32_t, texts.count);
     for (uint32_t row = 0; row < texts.count; row++) trie->order[row] = row;

@@ -40,8 +40,8 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
         Text text = text_at(texts, id);
         uint8_t kind = (uint8_t)value_at(kinds, id);
         require(loader, text.size && (text.size <= MAX_UNIT_BYTES || kind == SPECIAL), "tokens");
-        vocabulary->tokens[id] = (Token){kind, (uint8_t)value_at(follows, id),
-                                         (uint8_t)value_at(whole, id)};
+        vocabulary->tokens[id] =
+            (Token){kind, (uint8_t)value_at(follows, id), (uint8_t)value_at(whole, id)};
         textmap_add(&ids, kind, text, id);
         uint64_t key = text_key(kind, text);
         vocabulary->key_bits[word_of_key(key)] |= bits_of_key(key);
