@@ -21,6 +21,7 @@ from tokenizers import ByteLevelBPETokenizer
 
 from language_model_training import Settings, bits, new_model, reading_order, train
 from morphpiece import MorphPieceError, MorphTable, Tokenizer, read_corpus
+from morphpiece.cli.options import load_table
 from morphpiece.files import replacing
 
 ARMS = ("bpe", "morphpiece", "keep-whole")
@@ -147,10 +148,6 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
-def _table(name: str) -> MorphTable:
-    return MorphTable.load(name) if Path(name).is_file() else MorphTable.from_pretrained(name)
-
-
 _COUNT = click.IntRange(min=1)
 
 
@@ -186,7 +183,7 @@ def main(
     results = {}
     try:
         corpus = Corpus.of([text for text in read_corpus(paths, field=field) if text.strip()])
-        morph_table = _table(table) if set(arms) != {"bpe"} else None
+        morph_table = load_table(table) if set(arms) != {"bpe"} else None
         output.mkdir(parents=True, exist_ok=True)
         for name in arms:
             if name == "bpe" or morph_table is None:

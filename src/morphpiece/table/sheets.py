@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
+from typing import Any
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.extras import require_extra
 from morphpiece.files import StrPath, replacing
 
 WriteRow = Callable[[Sequence[str]], None]
@@ -30,14 +31,8 @@ def tsv_line(cells: Sequence[str]) -> str:
     return "\t".join(map(_tsv_cell, cells)) + "\n"
 
 
-def openpyxl_for(path: StrPath) -> ModuleType:
-    try:
-        import openpyxl
-    except ImportError:
-        raise MorphPieceError(
-            f"{path} is a workbook, which needs openpyxl; run: pip install 'morphpiece[xlsx]'"
-        ) from None
-    return openpyxl
+def openpyxl_for(path: StrPath) -> Any:
+    return require_extra("openpyxl", "xlsx", f"the workbook {path}")
 
 
 @contextmanager
