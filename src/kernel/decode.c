@@ -81,9 +81,8 @@ static inline Spelling *spelling_slot(Decoder *decoder, uint32_t hash) {
     return &decoder->spellings[(uint64_t)hash * REMEMBERED_WORDS >> 32];
 }
 
-/* Fetches the texts of some ids and the spellings of their words. It has no branch to mispredict.
- */
-static void look_ahead(Decoder *decoder, const uint32_t *id, const uint32_t *end) {
+/* Fetches the texts of some ids and the spellings of their words, with no branch to mispredict. */
+static const uint32_t *look_ahead(Decoder *decoder, const uint32_t *id, const uint32_t *end) {
     const Vocabulary *vocabulary = &decoder->model->vocabulary;
     for (uint32_t hash = 0, is_split = 0, next_in_word = 0; id < end; id++) {
         Kind kind = vocabulary->tokens[*id].kind;
@@ -94,6 +93,7 @@ static void look_ahead(Decoder *decoder, const uint32_t *id, const uint32_t *end
         is_split = in_word;
         next_in_word = NEXT_IN_WORD[kind];
     }
+    return end;
 }
 
 /* The word's ids run from `first`, which may be its case marker, to `end`. */
@@ -167,10 +167,8 @@ bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_speci
     uint32_t marker = NONE;
     unsigned follows = 0;
     for (const uint32_t *id = ids, *seen = ids, *end = ids + count; id < end;) {
-        if (UNLIKELY(seen - id < AHEAD / 4 && seen < end)) {
-            const uint32_t *unseen = seen;
-            look_ahead(decoder, unseen, seen += MIN(AHEAD, end - seen));
-        }
+        if (UNLIKELY(seen - id < AHEAD / 4 && seen < end))
+            seen = look_ahead(decoder, seen, seen + MIN(AHEAD, end - seen));
         Token token = tokens[*id];
         Text text = text_at(texts, *id);
         if (!buffer_reserve(buffer, MAX_SETTLED_BYTES + text.size)) return false;
