@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -65,6 +67,19 @@ def silent_pair(english_table):
 @given(st.lists(st.sampled_from("un re put set hop p ing ed d s e rain coat i ness a".split())))
 def test_the_engines_agree(silent_pair, parts):
     assert silent_pair[0].analyze("".join(parts)) == silent_pair[1].analyze("".join(parts))
+
+
+@pytest.mark.parametrize("first_letters", ["a", "а", "一", "𐐨", "aа一𐐨"])
+def test_every_stem_is_found_in_any_script_and_at_any_length(first_letters):
+    chance = random.Random(0)
+    letters = [chr(ord(first) + at) for first in first_letters for at in range(26)]
+    suffix = letters[0]
+    stems = {"".join(chance.choices(letters, k=chance.choice([2, 3, 5, 63]))) for _ in range(300)}
+    entries = {stem + suffix: [stem, f"#{suffix}"] for stem in stems}
+    analyzer = Analyzer.train(MorphTable.from_entries(entries, language="quz"))
+    words = sorted([*stems, *entries])
+    found = [analyzer.analyze(word) for word in words]
+    assert all(found) and found == list(map(on_python(analyzer).analyze, words))
 
 
 def test_a_highly_ambiguous_word_ends():

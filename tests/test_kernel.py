@@ -32,6 +32,13 @@ def test_threads_and_a_cache_that_fills_change_no_id(small, documents):
         assert list(pool.map(shared.decode, expected)) == documents
 
 
+def test_a_cache_that_grows_changes_no_id(small, documents):
+    growing = reloaded(small)
+    expected = growing.encode_batch(documents[:20]).tolist()
+    growing.encode_batch(documents * 2)
+    assert growing.encode_batch(documents[:20]).tolist() == expected
+
+
 def test_ids_above_16_bits_come_from_the_cache_too():
     specials = [f"<|{number}|>" for number in range(66_000)]
     tokenizer = Tokenizer.train(["cat cat"], special_tokens=specials, vocab_size=70_000)
