@@ -4,11 +4,14 @@ import ast
 import itertools
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
@@ -17,7 +20,7 @@ from measures import common
 from measures.common import heading, lines_of, row
 from morphpiece import MorphPieceError, Tokenizer, languages
 
-ROUNDS = 3
+ROUNDS = 5
 
 _OURS, _PEERS = "morphpiece", ("gigatoken", "tokenizers", "tiktoken")
 _DOCUMENT_BYTES = 4096
@@ -25,7 +28,9 @@ _DOCUMENT_BYTES = 4096
 Timings = list[dict[str, float]]
 
 
-def _run(library: str, language: str, task: str, path: Path | str = "") -> dict[str, float]:
+def _run(
+    library: str, language: str, task: str, path: Path, under: Sequence[str] = ()
+) -> dict[str, float]:
     ours = library == _OURS
     python = sys.executable if ours else os.environ["PEERS_PYTHON"]
     model = (
@@ -37,20 +42,25 @@ def _run(library: str, language: str, task: str, path: Path | str = "") -> dict[
         "TOKENIZERS_PARALLELISM": "false",
         "OPENBLAS_NUM_THREADS": "1",
     }
-    command = [python, "-P", str(worker), library, model, task, str(path)]
+    command = [*under, python, "-P", str(worker), library, model, task, str(path)]
     output = subprocess.check_output(
         command, env=os.environ | one_thread | {"PYTHONDONTWRITEBYTECODE": ""}, text=True
     )
     return dict(ast.literal_eval(output))
 
 
-def _rounds(runs: Sequence[tuple[str, str]], language: str, texts: list[str]) -> list[Timings]:
-    """For each library and task, its timings."""
+@contextmanager
+def _file_of(texts: list[str]) -> Iterator[Path]:
     with common.scratch() as folder:
         (folder / "texts").write_text("\0".join(texts), "utf-8", newline="")
+        yield folder / "texts"
+
+
+def _rounds(runs: Sequence[tuple[str, str]], language: str, texts: list[str]) -> list[Timings]:
+    """For each library and task, its timings."""
+    with _file_of(texts) as path:
         rounds = [
-            [_run(library, language, task, folder / "texts") for library, task in runs]
-            for _ in range(ROUNDS)
+            [_run(library, language, task, path) for library, task in runs] for _ in range(ROUNDS)
         ]
     return [list(timings) for timings in zip(*rounds, strict=True)]
 
@@ -96,6 +106,23 @@ def batches(data: Path) -> None:
         for measure in ("first", "second"):
             ratios = (_ratio(ours, peer, measure) for peer in peers)
             row(language, measure, round(size / _median(ours, measure)), *ratios, peaks)
+
+
+def profile(data: Path) -> None:
+    if not shutil.which("perf"):
+        raise MorphPieceError("the profile needs perf; on Debian, install linux-perf")
+    heading("first pass", "% of the time, by function")
+    for language in ("eng", "fin"):
+        with _file_of(_documents(data, language)) as texts:
+            samples = str(texts.with_name("samples"))
+            record = ["perf", "record", "-q", "-F", "10000", "-k", "CLOCK_MONOTONIC", "-o", samples]
+            timing = _run(_OURS, language, "batch", texts, under=record)
+            start = timing["first started"]
+            span = f"{start:.6f},{start + timing['first']:.6f}"
+            script = ["perf", "script", "-i", samples, "--time", span, "-F", "ip,sym"]
+            lines = subprocess.check_output(script, text=True).splitlines()
+        largest = Counter(line.split()[-1] for line in lines).most_common(10)
+        row(language, ", ".join(f"`{name}` {100 * n / len(lines):.0f}" for name, n in largest))
 
 
 def calls(data: Path) -> None:
@@ -178,4 +205,4 @@ def memory(_: Path) -> None:
 
 def main(data: Path, parts: Sequence[str]) -> None:
     hf_hub_download(common.GPT2, "tokenizer.json")
-    common.run_parts(data, parts, memory, batches, calls, loading, runs)
+    common.run_parts(data, parts, memory, batches, calls, loading, runs, profile)

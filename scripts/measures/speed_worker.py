@@ -74,7 +74,7 @@ def main(name: str, model: str, task: str, path: str = "") -> dict[str, float]:
             texts = list(map(library.encode, texts))
         call = {"calls": library.encode, "decode": library.one.decode}.get(task)
         for measure in ("first", "second"):
-            started = time.perf_counter()
+            started = results[f"{measure} started"] = time.perf_counter()
             if call:
                 for text in texts:
                     call(text)
