@@ -127,6 +127,17 @@ def test_evaluate_prints_json(small_file):
     assert json.loads(result.stdout)["round_trip_failures"] == 0
 
 
+def test_gold_files_of_one_name_are_both_scored(small_file, tmp_path):
+    options = []
+    for folder, row in (("right", "cats\tcat/s\n"), ("wrong", "cats\tca/ts\n")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "eng.tsv").write_text(row)
+        options += ["--gold", str(tmp_path / folder / "eng.tsv")]
+    result = CliRunner().invoke(cli, ["evaluate", "-m", str(small_file), "--json", *options])
+    scores = json.loads(result.stdout)
+    assert [scores[f"boundary_f1:{path}"] for path in options[1::2]] == [100, 0]
+
+
 def test_what_cannot_be_scored_gets_one_line(small, write, monkeypatch):
     with pytest.raises(MorphPieceError, match="corpus is empty"):
         score_tokenizer(our_subject("", small), [" "])

@@ -11,7 +11,7 @@ from morphpiece.cli.options import corpus_options, load_tokenizer
 from morphpiece.corpus import read_corpus
 from morphpiece.evaluation import comparison
 from morphpiece.evaluation.baselines import BASELINES
-from morphpiece.evaluation.gold import read_gold
+from morphpiece.evaluation.gold import read_golds
 from morphpiece.evaluation.page import page
 from morphpiece.evaluation.scores import formatted, label_of, score_analyzer, score_tokenizer
 from morphpiece.evaluation.subjects import load_subject, our_subject
@@ -53,7 +53,7 @@ def evaluate(
         raise click.UsageError("Give a corpus or --gold.")
     if guess and not analyzer:
         raise click.UsageError("A tokenizer never guesses; --guess goes with --analyzer.")
-    golds = [read_gold(path) for path in gold_files]
+    golds = read_golds(gold_files)
     texts = read_corpus(corpus, field=field, document=document) if corpus else None
     with showing_progress(sys.stderr.isatty()):
         if analyzer:
@@ -113,7 +113,7 @@ def compare(
             our_subject(f"morphpiece {Path(model).name}", load_tokenizer(model)),
             [load_subject(name) for name in others],
             read_corpus(corpus, field=field, document=document),
-            [read_gold(path) for path in gold_files],
+            read_golds(gold_files),
             baselines=_items(baselines),
             keep_whole=list(map(int, _items(keep_whole))),
             samples=samples,

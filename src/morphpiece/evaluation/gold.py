@@ -1,6 +1,8 @@
 """Gold files: segmentations of words or sentences, and treebanks."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
@@ -34,6 +36,13 @@ class Gold:
         """Empty for canonical morphemes, which do not say where the boundaries are."""
         spelled = [pieces for text, pieces in self.lines if "".join(pieces) == text]
         return spelled if len(spelled) >= _SURFACE_SHARE * len(self.lines) else []
+
+
+def read_golds(paths: Sequence[StrPath]) -> list[Gold]:
+    """Scores go by a gold file's name, so files that share one are named by their paths."""
+    names = Counter(Path(path).name for path in paths)
+    golds = [(read_gold(path), str(path)) for path in paths]
+    return [gold if names[gold.name] == 1 else replace(gold, name=path) for gold, path in golds]
 
 
 def read_gold(path: StrPath) -> Gold:
