@@ -127,6 +127,11 @@ def test_evaluate_prints_json(small_file):
     assert json.loads(result.stdout)["round_trip_failures"] == 0
 
 
+@pytest.mark.parametrize("row", ["cats\tcat/s", "cats\tcat @@s"])
+def test_the_header_of_a_gold_file_is_no_word(write, row):
+    assert read_gold(write(f"Word\tMorphemes\n{row}\n")).lines == [("cats", ["cat", "s"])]
+
+
 def test_gold_files_of_one_name_are_both_scored(small_file, tmp_path):
     options = []
     for folder, row in (("right", "cats\tcat/s\n"), ("wrong", "cats\tca/ts\n")):

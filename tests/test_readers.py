@@ -9,6 +9,7 @@ import pytest
 
 from morphpiece import MorphPieceError, MorphTable
 from morphpiece.table.frequencies import read_counts
+from morphpiece.table.overrides import read_overrides
 
 ROWS = [
     ("cats", "cat+s"),
@@ -189,3 +190,13 @@ def test_word_counts(write, content):
 def test_an_unclear_count_is_refused(write, count):
     with pytest.raises(MorphPieceError, match="words.tsv:2: .*plain digits"):
         list(read_counts(write(f"cat;7\ndog;{count}\n")))
+
+
+def test_a_row_of_totals_is_no_word(write):
+    assert dict(read_counts(write("cat;7\ndog;5\nTotal;12\n"))) == {"cat": 7, "dog": 5}
+    assert dict(read_counts(write("cat;7\ndog;5\nTotal;3\n")))["Total"] == 3
+
+
+def test_the_title_of_an_overrides_file_is_no_rule(write):
+    assert list(read_overrides(write("Fixes for German\nHaustür Haus Tür\n")).entries) == ["Haustür"]
+    assert list(read_overrides(write("Haustür Haus Tür\n")).entries) == ["Haustür"]

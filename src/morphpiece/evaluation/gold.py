@@ -9,6 +9,7 @@ from morphpiece.errors import MorphPieceError
 from morphpiece.files import StrPath
 from morphpiece.morphemes import bare
 from morphpiece.table.readers import read_rows
+from morphpiece.table.readers.columns import roles_in_header
 from morphpiece.table.readers.conllu import CONLLU
 from morphpiece.table.readers.containers import documents
 from morphpiece.table.readers.records import records
@@ -51,8 +52,10 @@ def read_gold(path: StrPath) -> Gold:
     if rows and all(len(row) == CONLLU.width and CONLLU.recognises(row) for row in rows):
         pairs = [(row[1], row[2].replace("#", "")) for row in rows if row[3] in _INFLECTING]
         return Gold(name, lemmas=pairs)
+    if rows and roles_in_header(rows[0]):
+        del rows[0]
     # These two formats are taken as they stand, with their phrases and hyphens.
-    if all(len(row) > 1 for row in rows) and any(" @@" in row[1] for row in rows):
+    if all(len(row) > 1 and row[0] for row in rows) and any(" @@" in row[1] for row in rows):
         return Gold(name, [(row[0], row[1].replace("@@", "").split()) for row in rows])
     if rows and all(len(row) == 2 and row[1].replace("/", "") == row[0] for row in rows):
         return Gold(name, [(word, pieces.split("/")) for word, pieces in rows])

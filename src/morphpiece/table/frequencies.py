@@ -16,6 +16,7 @@ _TOP_ROWS = 20
 _NUMBER = re.compile(r"-?\d[\d\s.,']*(?:[eE][-+]?\d+)?")
 # Not 1.200, which may well be twelve hundred.
 _COUNT = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)\d+(?:\.\d*)?(?:[eE][-+]?\d+)?")
+_TOTAL = re.compile(r"(?:Grand )?(?:Total|TOTAL|Sum|SUM):?")
 
 
 class Frequencies:
@@ -52,7 +53,10 @@ def _checked(pair: tuple[str, float]) -> tuple[str, float]:
 
 
 def read_counts(path: StrPath) -> Iterator[tuple[str, float]]:
-    """A word and its count on each row, in either order, under an optional title and header."""
+    """A word and its count on each row, in either order, under an optional title and header.
+
+    A row named `Total` is left out if it holds the sum of those above it.
+    """
     found = False
     for document in documents(path):
         rows = records(document, _delimiter(document))
@@ -61,6 +65,7 @@ def read_counts(path: StrPath) -> Iterator[tuple[str, float]]:
         if not top:
             continue
         step = 1 if _count_column(top[0].cells) else -1
+        total = 0.0
         for line, cells, fault in chain(top, rows):
             word, count = [*cells, ""][:2][::step]
             if fault or not word or not _COUNT.fullmatch(count):
@@ -68,7 +73,10 @@ def read_counts(path: StrPath) -> Iterator[tuple[str, float]]:
                     f"{document.name}:{line}: {' '.join(cells)[:60]!r} is no word and count; "
                     "write the count in plain digits, as in 1200 or 0.5"
                 )
+            if _TOTAL.fullmatch(word) and total and math.isclose(float(count), total, rel_tol=1e-6):
+                continue
             found = True
+            total += float(count)
             yield word, float(count)
     if not found:
         raise MorphPieceError(f"{path} has no frequencies; write a word and its count on each line")

@@ -19,7 +19,7 @@ from morphpiece.table.entry import Entry
 from morphpiece.table.readers.columns import roles_in_header
 from morphpiece.table.readers.containers import Document, documents
 from morphpiece.table.readers.records import WHOLE_LINE, Record, records
-from morphpiece.table.resemblance import folded, resembles
+from morphpiece.table.resemblance import folded, resembles, spells
 from morphpiece.table.steps import stems_of
 
 Morphemes = tuple[str, ...]
@@ -105,7 +105,9 @@ def read_overrides(paths: StrPath | Iterable[StrPath]) -> Overrides:
     banned = set()
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         for document in documents(path):
-            for record in records(document, _delimiter(document)):
+            for at, record in enumerate(records(document, _delimiter(document))):
+                if at == 0 and _is_title(record):
+                    continue
                 try:
                     rule = _rule(record, document.name)
                     if isinstance(rule, str):
@@ -120,6 +122,13 @@ def read_overrides(paths: StrPath | Iterable[StrPath]) -> Overrides:
 def _delimiter(document: Document) -> str:
     found = (_DELIMITER.match(record.cells[0]) for record in records(document, WHOLE_LINE))
     return next((match[1] for match in islice(filter(None, found), 1)), "\t")
+
+
+def _is_title(record: Record) -> bool:
+    """A phrase with a capital, in which the later words are no morphemes of the first."""
+    first, *rest = record.cells[0].split() or [""]
+    is_phrase = len(record.cells) == 1 and rest and "#" not in record.cells[0]
+    return bool(is_phrase) and first[0].isupper() and not spells(first, rest)
 
 
 def _rule(record: Record, source: str) -> Entry | str | None:
