@@ -198,5 +198,7 @@ def test_a_row_of_totals_is_no_word(write):
 
 
 def test_the_title_of_an_overrides_file_is_no_rule(write):
-    assert list(read_overrides(write("Fixes for German\nHaustür Haus Tür\n")).entries) == ["Haustür"]
+    assert list(read_overrides(write("Fixes for German\nHaustür Haus Tür\n")).entries) == [
+        "Haustür"
+    ]
     assert list(read_overrides(write("Haustür Haus Tür\n")).entries) == ["Haustür"]
