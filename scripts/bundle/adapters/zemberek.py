@@ -5,6 +5,7 @@ import logging
 import struct
 from collections.abc import Iterator, Sequence
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,9 +64,11 @@ def _analyzer(context: Context) -> Any:
     for name in ("attributes_helper", "rule_based_analyzer", "search_path"):
         # They deep-copy nothing but sets of constants, which takes most of the time.
         vars(getattr(morphology.analysis, name))["deepcopy"] = set
-    morphotactics = morphology.morphotactics.TurkishMorphotactics(
-        morphology.lexicon.RootLexicon.get_default()
-    )
+    lexicon = morphology.lexicon.RootLexicon.get_default()
+    for item in lexicon:
+        # It changes a root in the order of this set, so the hash seed would pick `redd` or `retd`.
+        item.attributes = dict.fromkeys(sorted(item.attributes, key=attrgetter("value"))).keys()
+    morphotactics = morphology.morphotactics.TurkishMorphotactics(lexicon)
     return morphology.analysis.rule_based_analyzer.RuleBasedAnalyzer(morphotactics)
 
 
