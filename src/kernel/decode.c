@@ -6,8 +6,10 @@ enum { AHEAD = 64 }; /* how many ids are looked over at a time */
 
 #define BIT(kind) (1u << (kind))
 #define AFTER_MORPHEME (BIT(SUFFIX) | BIT(JOINT) | BIT(VARIANT))
-#define ANY_KIND (BIT(KINDS) - 1)
 #define ANY_MORPHEME (BIT(STEM) | BIT(PREFIX) | BIT(SUFFIX))
+#define NEVER_PLAIN                                                                       \
+    (BIT(PREFIX) | BIT(SPECIAL) | BIT(JOINT) | BIT(VARIANT) | BIT(CASE) | BIT(NO_SPACE) | \
+     BIT(SURROGATE))
 
 /* What may come next in a word, by the kind of its last token. */
 static const unsigned NEXT_IN_WORD[KINDS] = {
@@ -20,19 +22,10 @@ static const unsigned NEXT_IN_WORD[KINDS] = {
     [CASE] = BIT(STEM) | BIT(PREFIX),
 };
 
-/* A token is plain, and just copied, unless the kind of the next one is listed here. */
-static const unsigned NOT_PLAIN_BEFORE[KINDS] = {
-    [STEM] = AFTER_MORPHEME | BIT(CONTINUATION),
-    [CONTINUATION] = AFTER_MORPHEME | BIT(CONTINUATION),
-    [SUFFIX] = AFTER_MORPHEME,
-    [PREFIX] = ANY_KIND,
-    [SPECIAL] = ANY_KIND,
-    [JOINT] = ANY_KIND,
-    [VARIANT] = ANY_KIND,
-    [CASE] = ANY_KIND,
-    [NO_SPACE] = ANY_KIND,
-    [SURROGATE] = ANY_KIND,
-};
+/* A plain token is just copied. The first of several in a word is not plain. */
+static inline bool is_plain(Kind kind, Kind next) {
+    return !((NEVER_PLAIN & BIT(kind)) | (NEXT_IN_WORD[kind] & BIT(next)));
+}
 
 static inline uint8_t *join(const Vocabulary *vocabulary, const Word *word, uint8_t *out) {
     for (uint32_t at = 0; at < word->count; at++)
@@ -174,7 +167,7 @@ bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_speci
         if (!buffer_reserve(buffer, MAX_SETTLED_BYTES + text.size)) return false;
         uint8_t *out = buffer->bytes + buffer->size;
         Kind kind = token.kind, next = id + 1 < end ? tokens[id[1]].kind : SPECIAL;
-        if (LIKELY(!(NOT_PLAIN_BEFORE[kind] & BIT(next)) && marker == NONE)) {
+        if (LIKELY(is_plain(kind, next) && marker == NONE)) {
             out = append(add_space(out, follows, token), text);
             follows = token.follows;
             id++;
