@@ -11,8 +11,9 @@ from pathlib import Path
 
 import atheris
 
-from morphpiece import Analyzer, MorphPieceError, Tokenizer, container
-from morphpiece.engines.engine import PythonEngine
+from morphpiece import Analyzer, MorphPieceError, Tokenizer
+from morphpiece.engines.choice import PythonEngine
+from morphpiece.storage import container
 
 _FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
 _TOKENIZERS = [Tokenizer.load(path) for path in sorted(_FIXTURES.glob("*.morphpiece"))]

@@ -22,7 +22,7 @@ from tokenizers import ByteLevelBPETokenizer
 from language_model_training import Settings, bits, new_model, reading_order, train
 from morphpiece import MorphPieceError, MorphTable, Tokenizer, read_corpus
 from morphpiece.cli.options import load_table
-from morphpiece.files import replacing
+from morphpiece.storage.files import replacing
 
 ARMS = ("bpe", "morphpiece", "keep-whole")
 END_OF_TEXT = "<|endoftext|>"
@@ -56,7 +56,7 @@ class Arm:
 
 
 @dataclass(frozen=True)
-class Result:
+class Outcome:
     bits_per_byte: float
     bytes_seen: int
     bytes_per_token: float
@@ -84,14 +84,14 @@ def morphpiece(texts: list[str], table: MorphTable, vocab_size: int, keep_whole:
     return Arm(tokenizer.fingerprint, lambda text: [*tokenizer.encode(text), end_of_text])
 
 
-def run(corpus: Corpus, arm: Arm, settings: Settings, seed: int) -> Result:
+def run(corpus: Corpus, arm: Arm, settings: Settings, seed: int) -> Outcome:
     started = time.process_time()
     held_out = [arm.encode(text) for text in corpus.held_out]
     texts, training = zip(*reading_order(corpus.training, arm.encode, settings, seed), strict=True)
     model = new_model(settings, seed, "cuda" if torch.cuda.is_available() else "cpu")
     train(model, training, settings)
     held_out_bytes = _size(corpus.held_out)
-    return Result(
+    return Outcome(
         bits_per_byte=bits(model, held_out, settings) / held_out_bytes,
         bytes_seen=_size(texts),
         bytes_per_token=held_out_bytes / sum(map(len, held_out)),
@@ -100,7 +100,7 @@ def run(corpus: Corpus, arm: Arm, settings: Settings, seed: int) -> Result:
     )
 
 
-def kept_run(folder: Path, corpus: Corpus, arm: Arm, settings: Settings, seed: int) -> Result:
+def kept_run(folder: Path, corpus: Corpus, arm: Arm, settings: Settings, seed: int) -> Outcome:
     """The run's result from the folder, where it is put first if it is not there."""
     key = {
         "tokenizer": arm.fingerprint,
@@ -113,10 +113,10 @@ def kept_run(folder: Path, corpus: Corpus, arm: Arm, settings: Settings, seed: i
         result = run(corpus, arm, settings, seed)
         with replacing(path) as temporary:
             temporary.write_text(json.dumps(key | {"result": asdict(result)}, indent=2))
-    return Result(**json.loads(path.read_text())["result"])
+    return Outcome(**json.loads(path.read_text())["result"])
 
 
-def report(corpus: Corpus, settings: Settings, results: dict[str, list[Result]]) -> str:
+def report(corpus: Corpus, settings: Settings, results: dict[str, list[Outcome]]) -> str:
     runs = [result for seeds in results.values() for result in seeds]
     lines = [
         f"{runs[0].parameters / 1e6:.1f}M parameters, {settings.vocab_size} ids, "

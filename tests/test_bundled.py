@@ -8,7 +8,7 @@ import pytest
 from bundle.recipe import read_recipe
 from conftest import FIXTURES, ROOT
 from morphpiece import MorphTable, Tokenizer, languages
-from morphpiece.table.overrides import read_overrides
+from morphpiece.table.building.overrides import read_overrides
 
 PINS = json.loads((FIXTURES / "bundled.json").read_bytes())
 FIVE_WORDS = "batting disengage archeologists decompress photographers"
@@ -24,7 +24,7 @@ def test_ids_are_frozen(name):
     assert tokenizer.fingerprint == pin["fingerprint"]
     assert " ".join(tokenizer.tokenize(pin["text"])) == pin["tokens"]
     # Listed words run together, which reaches the analyzer and the fallback as well.
-    words = tokenizer._model.morphology.lexicon.words.texts[::97]
+    words = tokenizer._model.morphology.lookup.words.texts[::97]
     pairs = zip(words, reversed(words), strict=True)
     text = " ".join(f"{a} {a.title()}, {a}{b[-3:]} {a}{b}" for a, b in pairs)
     ids = tokenizer.encode(text)

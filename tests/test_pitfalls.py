@@ -48,7 +48,7 @@ def test_turkish_capitals(tur):
     assert tur.analyze("KAPILARI").morphemes == tur.analyze("kapıları").morphemes
     assert tur.tokenize("İşçiler")[:2] == ["<cap>", tur.tokenize("işçiler")[0]]
     assert tur.encode_with_offsets("İzmirli İşçiler")[1][-1] == (12, 15)
-    assert not any("\u0307" in word for word in tur._model.morphology.lexicon.words.texts)
+    assert not any("\u0307" in word for word in tur._model.morphology.lookup.words.texts)
 
 
 def test_a_single_capital_is_a_word_like_any_other(eng):

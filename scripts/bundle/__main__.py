@@ -4,12 +4,11 @@ from pathlib import Path
 
 import click
 
-from bundle.context import Context
+from bundle.context import Workspace
 from bundle.recipe import read_recipe
 from bundle.stages import build_table, build_tokenizer
-from morphpiece.collector import without_collecting
 from morphpiece.errors import MorphPieceError
-from morphpiece.progress import showing_progress
+from morphpiece.progress import showing_progress, without_collecting
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -29,7 +28,7 @@ def main(languages: tuple[str, ...], until: str, keep_table: bool) -> None:
     """Rebuild bundled tokenizers from their recipes, and print the files made."""
     try:
         for language in languages:
-            context = Context(read_recipe(ROOT / "morphtables" / language), ROOT / ".cache")
+            context = Workspace(read_recipe(ROOT / "morphtables" / language), ROOT / ".cache")
             with showing_progress(), without_collecting():
                 made = _build(context, until, keep_table)
             print(*made, sep="\n")
@@ -37,7 +36,7 @@ def main(languages: tuple[str, ...], until: str, keep_table: bool) -> None:
         raise click.ClickException(str(error)) from error
 
 
-def _build(context: Context, until: str, keep_table: bool) -> list[Path]:
+def _build(context: Workspace, until: str, keep_table: bool) -> list[Path]:
     if until == "sources":
         return [path for name in context.recipe.sources for path in context.source_files(name)]
     table = build_table(context, keep=keep_table)

@@ -25,7 +25,7 @@ class Part(NamedTuple):
     frequency: float
 
 
-class Link(NamedTuple):
+class Linker(NamedTuple):
     """A lemma that ends in `after` loses `drop` and gains `add` when it modifies a head."""
 
     add: str = ""
@@ -59,7 +59,7 @@ def heads_of(frequencies: Mapping[str, float]) -> dict[str, Part]:
     )
 
 
-def modifiers_of(frequencies: Mapping[str, float], links: Iterable[Link] = ()) -> dict[str, Part]:
+def modifiers_of(frequencies: Mapping[str, float], links: Iterable[Linker] = ()) -> dict[str, Part]:
     """Each lemma as a modifier: as it stands, and with each link that fits it."""
     heads = heads_of(frequencies)
     linked = (

@@ -13,20 +13,20 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from bundle.packages import unpacked
-from bundle.recipe import Recipe, Step
+from bundle.recipe import Call, Recipe
 from morphpiece.errors import MorphPieceError
-from morphpiece.language import orthography
-from morphpiece.morphemes import Role, bare, role_of
 from morphpiece.progress import track
 from morphpiece.table.readers import read_rows
 from morphpiece.table.rows import Derivation, Inflection, Row
+from morphpiece.text.language import orthography
+from morphpiece.text.morphemes import Role, bare, role_of
 
 _SCRIPTS = Path(__file__).parent.parent
 _NOT_ADAPTER_DATA = re.compile(r"recipe\.toml|overrides\.tsv|NOTICE\.md|.*\.morphpiece|\..*")
 
 
 @dataclass
-class Context:
+class Workspace:
     recipe: Recipe
     cache: Path
 
@@ -91,12 +91,12 @@ class Context:
         folder = self.cached(f"texts/{text}", self.key(step), write)
         return (folder / "text").read_text("utf-8").splitlines()
 
-    def call(self, step: Step) -> Any:
+    def call(self, step: Call) -> Any:
         module, _, function = step.adapter.rpartition(".")
         adapter = getattr(importlib.import_module(f"bundle.adapters.{module}"), function)
         return adapter(self, **step.options)
 
-    def key(self, step: Step) -> str:
+    def key(self, step: Call) -> str:
         """A digest of the options, pins, code and data that a step's result depends on."""
         steps = [step, self.recipe.frequencies] if self.recipe.frequencies else [step]
         modules = [f"bundle.adapters.{each.adapter.rpartition('.')[0]}" for each in steps]

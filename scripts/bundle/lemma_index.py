@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bundle.readings import Reading
+from bundle.readings import Candidate
 from bundle.suffix_grammar import SuffixGrammar
 
 
@@ -24,7 +24,7 @@ class LemmaIndex:
             for stem in (*grammar.stems(word, word_class), *stems):
                 self._by_stem[stem.lower()].add((word, word_class))
 
-    def readings(self, word: str) -> list[Reading]:
+    def readings(self, word: str) -> list[Candidate]:
         """The readings of a lower-case word. Of those that differ only in the cuts, the one with
         the longest stem is kept. A name is left out if a common word is spelled like it.
         """
@@ -41,7 +41,7 @@ class LemmaIndex:
                         found[lemma, word_class, ending.slots] = (lemma, *suffixes)
         lemmas = {lemma for lemma, _, _ in found}
         return sorted(
-            Reading(*key, morphemes)
+            Candidate(*key, morphemes)
             for key, morphemes in found.items()
             if key[0].islower() or key[0].lower() not in lemmas
         )

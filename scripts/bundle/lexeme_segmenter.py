@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import islice
 
-from bundle.context import Context
-from bundle.lexicon import Lexicon, add_missing_forms, add_missing_lexemes
+from bundle.context import Workspace
+from bundle.lexicon import Lexemes, add_missing_forms, add_missing_lexemes
 from bundle.paradigms import UNINFLECTED, Affixes, Lexeme, Paradigms
 from bundle.spellings import inner_words, weighed_lexicon
 from bundle.word_formation import Compounds, Derivations, Fronted, Suffixed
-from morphpiece.morphemes import Role, role_of
 from morphpiece.table.rows import Derivation, Segmentation
+from morphpiece.text.morphemes import Role, role_of
 
 # Enough to fill a table once names, foreign words and misspellings have dropped out.
 MOST_WORDS = 260_000
@@ -22,14 +22,14 @@ LEAST_ROOT_FREQUENCY = 1e-6
 Morphemes = tuple[str, ...]
 
 
-def frequent_words(context: Context, paradigms: Paradigms) -> dict[str, float]:
+def frequent_words(context: Workspace, paradigms: Paradigms) -> dict[str, float]:
     """The folded words to analyse, the most frequent first."""
     ranked = sorted(context.frequencies.items(), key=lambda item: (-item[1], item[0]))
     return dict(islice((item for item in ranked if paradigms.word.fullmatch(item[0])), MOST_WORDS))
 
 
 def segmentations(
-    context: Context,
+    context: Workspace,
     paradigms: Paradigms,
     frequencies: Mapping[str, float],
     readings: Mapping[str, Lexeme],
@@ -42,7 +42,7 @@ def segmentations(
     # A dictionary's word that is no form of its lemma (`fue`, `casita`) stands for itself.
     lexicon = weighed_lexicon(readings, frequencies, written, paradigms)
     listed = set(lexicon.readings)
-    segmenter = Segmenter(lexicon, attested)
+    segmenter = LexemeSegmenter(lexicon, attested)
     for word, lexeme in list(lexicon.readings.items()):
         if segmenter.morphemes(word, lexeme) is None:
             lexicon.readings[word] = Lexeme(word, UNINFLECTED)
@@ -56,7 +56,7 @@ def segmentations(
         lexicon.add(word, Lexeme(word, UNINFLECTED), frequency)
 
     listed.update(word for pair in attested for word in pair)
-    segmenter = Segmenter(lexicon, attested)
+    segmenter = LexemeSegmenter(lexicon, attested)
     entries = {
         word: segmenter.morphemes(word, lexeme) or (word,)
         for word, lexeme in lexicon.readings.items()
@@ -70,7 +70,7 @@ def segmentations(
         yield Segmentation(word, (word,) if word in stems else morphemes, True, "", 0)
 
 
-def _add_missing_compounds(lexicon: Lexicon, unknown: Mapping[str, float]) -> None:
+def _add_missing_compounds(lexicon: Lexemes, unknown: Mapping[str, float]) -> None:
     compounds = Compounds(lexicon)
     for folded, frequency in unknown.items():
         if reading := compounds.reading(folded, frequency):
@@ -82,8 +82,8 @@ def _is_root(word: str, frequency: float, listed: set[str], written: Counter[str
     return frequency >= (LEAST_ROOT_FREQUENCY if is_small else COMMON_WORD)
 
 
-class Segmenter:
-    def __init__(self, lexicon: Lexicon, attested: set[tuple[str, str]]) -> None:
+class LexemeSegmenter:
+    def __init__(self, lexicon: Lexemes, attested: set[tuple[str, str]]) -> None:
         self.paradigms = lexicon.paradigms
         self.derivations = Derivations(lexicon, attested)
         self.compounds = Compounds(lexicon)

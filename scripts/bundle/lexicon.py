@@ -22,7 +22,7 @@ Frame = tuple[str, str]
 
 
 @dataclass
-class Lexicon:
+class Lexemes:
     paradigms: Paradigms
     readings: dict[str, Lexeme] = field(default_factory=dict)
     frequencies: dict[str, float] = field(default_factory=dict)
@@ -93,7 +93,7 @@ def with_parts(lemmas: Mapping[str, str], paradigms: Paradigms) -> dict[str, Lex
 
 
 def add_missing_forms(
-    lexicon: Lexicon, unknown: Mapping[str, float], frames: Mapping[Shape, list[Frame]]
+    lexicon: Lexemes, unknown: Mapping[str, float], frames: Mapping[Shape, list[Frame]]
 ) -> None:
     """Read a word as a usual form of a known lexeme, if it is unknown or listed as a bare lemma."""
     families = lexicon.families()
@@ -110,7 +110,7 @@ def add_missing_forms(
 
 
 def add_missing_lexemes(
-    lexicon: Lexicon, unknown: Mapping[str, float], frames: Mapping[Shape, list[Frame]]
+    lexicon: Lexemes, unknown: Mapping[str, float], frames: Mapping[Shape, list[Frame]]
 ) -> None:
     """Take an unknown word for a lemma if its usual forms are unknown words too."""
     taken: set[str] = set()
@@ -124,7 +124,7 @@ def add_missing_lexemes(
 
 
 def _proposals(
-    lexicon: Lexicon, unknown: Mapping[str, float], frames: Mapping[Shape, list[Frame]]
+    lexicon: Lexemes, unknown: Mapping[str, float], frames: Mapping[Shape, list[Frame]]
 ) -> Iterator[tuple[Lexeme, list[str]]]:
     paradigms = lexicon.paradigms
     for word, frequency in unknown.items():

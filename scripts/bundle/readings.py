@@ -12,8 +12,8 @@ from itertools import pairwise
 from math import prod, sqrt
 from typing import NamedTuple
 
-from morphpiece.morphemes import Role, role_of
 from morphpiece.table.rows import Inflection, Row, Segmentation
+from morphpiece.text.morphemes import Role, role_of
 
 ROUNDS = 4
 # Uninflected words have no other forms to speak for them, so their reading always wins.
@@ -28,7 +28,7 @@ _STEM_SHARE = 0.1
 _SHORTEST_PARENT = 3
 
 
-class Reading(NamedTuple):
+class Candidate(NamedTuple):
     """`labels` name the affixes, or the features that they mark."""
 
     lemma: str
@@ -37,12 +37,12 @@ class Reading(NamedTuple):
     morphemes: tuple[str, ...]
 
 
-Readings = Mapping[str, Sequence[Reading]]
+Readings = Mapping[str, Sequence[Candidate]]
 
 
 @dataclass(frozen=True)
 class Choice:
-    best: dict[str, Reading]
+    best: dict[str, Candidate]
     lemma_frequencies: dict[str, float]
     """Each lemma's share of running text, over all its forms."""
     lexeme_frequencies: dict[tuple[str, str], float]
@@ -56,7 +56,7 @@ def choose(readings: Readings, frequencies: Mapping[str, float]) -> Choice:
     whole, rejected = _settle_homographs(best, readings, frequencies)
     for word in list(best):
         if word in whole:
-            best[word] = Reading(word, whole[word], (), (word,))
+            best[word] = Candidate(word, whole[word], (), (word,))
         elif best[word].lemma in rejected:
             others = {r: score for r, score in scores[word].items() if r.lemma not in rejected}
             if others:
@@ -72,7 +72,7 @@ def choose(readings: Readings, frequencies: Mapping[str, float]) -> Choice:
 
 
 def derivations(
-    choice: Choice, readings: Readings, is_productive: Callable[[Reading], bool], *, excess: float
+    choice: Choice, readings: Readings, is_productive: Callable[[Candidate], bool], *, excess: float
 ) -> dict[str, tuple[str, ...]]:
     """The lemmas that are a shorter lemma and productive affixes.
 
@@ -120,7 +120,9 @@ def rows(
         yield Inflection(stem, stem, "", (), "", 0)
 
 
-def _learn(readings: Readings, frequencies: Mapping[str, float]) -> dict[str, dict[Reading, float]]:
+def _learn(
+    readings: Readings, frequencies: Mapping[str, float]
+) -> dict[str, dict[Candidate, float]]:
     # The square root lets a lemma's many forms count for more than its one frequent homograph.
     weights = {word: sqrt(frequencies[word]) for word in sorted(readings)}
     shares = {
@@ -141,17 +143,17 @@ def _learn(readings: Readings, frequencies: Mapping[str, float]) -> dict[str, di
     return shares
 
 
-def _candidates(readings: Sequence[Reading]) -> list[Reading]:
+def _candidates(readings: Sequence[Candidate]) -> list[Candidate]:
     particles = [r for r in readings if r.word_class == PARTICLE and not r.labels]
     return sorted(particles or readings)
 
 
 def _rescored(
-    shares: Mapping[Reading, float],
+    shares: Mapping[Candidate, float],
     weight: float,
     lemmas: Mapping[tuple[str, str], float],
     likelihood: Callable[[tuple[str, ...]], float],
-) -> dict[Reading, float]:
+) -> dict[Candidate, float]:
     """One word's readings, weighed by the evidence of all other words."""
     own: defaultdict[tuple[str, str], float] = defaultdict(float)
     for reading, share in shares.items():
@@ -182,12 +184,12 @@ def _chain_model(chains: Mapping[tuple[str, ...], float]) -> Callable[[tuple[str
     return likelihood
 
 
-def _normalised(scores: dict[Reading, float]) -> dict[Reading, float]:
+def _normalised(scores: dict[Candidate, float]) -> dict[Candidate, float]:
     total = sum(scores.values())
     return {reading: score / total for reading, score in scores.items()}
 
 
-def _likeliest(shares: Mapping[Reading, float]) -> Reading:
+def _likeliest(shares: Mapping[Candidate, float]) -> Candidate:
     """Readings that differ only in their labels pool their shares."""
     pooled: defaultdict[tuple[str, ...], float] = defaultdict(float)
     for reading, share in shares.items():
@@ -196,7 +198,7 @@ def _likeliest(shares: Mapping[Reading, float]) -> Reading:
 
 
 def _settle_homographs(
-    best: Mapping[str, Reading], readings: Readings, frequencies: Mapping[str, float]
+    best: Mapping[str, Candidate], readings: Readings, frequencies: Mapping[str, float]
 ) -> tuple[dict[str, str], set[str]]:
     """A stem cannot be a split word too, as Finnish `tuli` (fire; came) would be.
 
@@ -219,5 +221,5 @@ def _settle_homographs(
     return whole, split - whole.keys()
 
 
-def _lemmas(readings: Iterable[Reading]) -> set[str]:
+def _lemmas(readings: Iterable[Candidate]) -> set[str]:
     return {reading.lemma for reading in readings}

@@ -7,11 +7,11 @@ from typing import Any
 
 from bundle.packages import Package
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import reading
+from morphpiece.storage.files import reading
 
 
 @dataclass(frozen=True)
-class Step:
+class Call:
     """A call of `module.function` in bundle.adapters."""
 
     adapter: str
@@ -33,9 +33,9 @@ class TableOptions:
 class Recipe:
     folder: Path
     packages: dict[str, Package]
-    frequencies: Step | None
-    sources: dict[str, Step]
-    texts: dict[str, Step]
+    frequencies: Call | None
+    sources: dict[str, Call]
+    texts: dict[str, Call]
     table: TableOptions
     training: dict[str, Any]
     text_share: float = 0.1
@@ -70,8 +70,8 @@ def read_recipe(folder: Path) -> Recipe:
         raise MorphPieceError(f"{path}: {error}; see docs/building.md") from error
 
 
-def _step(adapter: str, uses: tuple[str, ...] = (), **options: Any) -> Step:
-    return Step(adapter, options, tuple(uses))
+def _step(adapter: str, uses: tuple[str, ...] = (), **options: Any) -> Call:
+    return Call(adapter, options, tuple(uses))
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

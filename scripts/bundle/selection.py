@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 import regex
 
-from morphpiece.morphemes import Role, role_of
 from morphpiece.table.entry import Entry
 from morphpiece.table.table import MorphTable
+from morphpiece.text.morphemes import Role, role_of
 
 # What a word weighs that no frequency list has: less than any listed word.
 _UNLISTED = 1e-10

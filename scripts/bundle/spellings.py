@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import regex
 
-from bundle.lexicon import Lexicon
+from bundle.lexicon import Lexemes
 from bundle.paradigms import Lexeme, Paradigms
 
 # After a word or a comma, a capital belongs to the word and not to the sentence.
@@ -28,7 +28,7 @@ def weighed_lexicon(
     frequencies: Mapping[str, float],
     written: Counter[str],
     paradigms: Paradigms,
-) -> Lexicon:
+) -> Lexemes:
     """The lexicon of `readings`, whose folded spellings all have a frequency."""
     rivals = defaultdict(list)
     for word in sorted(readings):
@@ -39,7 +39,7 @@ def weighed_lexicon(
         if len(lexemes := {readings[word] for word in words}) == 1:
             sure[lexemes.pop()] += frequencies[folded]
 
-    lexicon = Lexicon(paradigms)
+    lexicon = Lexemes(paradigms)
     for folded, words in rivals.items():
         guesses = [sure[readings[word]] * _plausibility(word, readings[word]) for word in words]
         total = _GUESS_WEIGHT + sum(written[word] for word in words)

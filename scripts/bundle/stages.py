@@ -5,14 +5,14 @@ from pathlib import Path
 
 import morphpiece.table
 from bundle import selection
-from bundle.context import Context, digest
+from bundle.context import Workspace, digest
 from bundle.counts import training_counts
-from morphpiece.language import orthography
-from morphpiece.table.overrides import read_overrides
+from morphpiece.table.building.overrides import read_overrides
 from morphpiece.table.table import MorphTable
+from morphpiece.text.language import orthography
 
 
-def build_table(context: Context, *, keep: bool = False) -> Path:
+def build_table(context: Workspace, *, keep: bool = False) -> Path:
     """The table that ships. Beside it lie the uncut table and the rows that were dropped.
 
     With `keep`, a table from the same rows is not built again for a change in the library.
@@ -47,7 +47,7 @@ def build_table(context: Context, *, keep: bool = False) -> Path:
     return context.cached("table", key, make, version=version, any_version=keep) / "table.db"
 
 
-def build_tokenizer(context: Context, table_path: Path) -> Path:
+def build_tokenizer(context: Workspace, table_path: Path) -> Path:
     from morphpiece.tokenizer import Tokenizer
 
     table = MorphTable.load(table_path)

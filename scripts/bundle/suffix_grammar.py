@@ -38,7 +38,7 @@ from morphpiece.errors import MorphPieceError
 MIN_LIKENESS = 0.7
 
 
-class Ending(NamedTuple):
+class SuffixChain(NamedTuple):
     """A chain of suffixes, and the slot that each fills."""
 
     suffixes: tuple[str, ...]
@@ -50,7 +50,7 @@ class Parse(NamedTuple):
 
     stem: str
     changes: int
-    ending: Ending
+    ending: SuffixChain
 
     @property
     def suffixes(self) -> tuple[str, ...]:
@@ -130,7 +130,7 @@ class SuffixGrammar:
                     if self.allows(lemma, stem, ending):
                         yield Parse(stem, changes, ending)
 
-    def allows(self, lemma: str, stem: str, ending: Ending) -> bool:
+    def allows(self, lemma: str, stem: str, ending: SuffixChain) -> bool:
         return not self._forbidden.search("+".join((f"{lemma}:{stem}", *ending.suffixes)))
 
     def _nearest_parses(self, lemma: str, form: str, classes: Iterable[str]) -> list[Parse]:
@@ -161,15 +161,15 @@ class SuffixGrammar:
                         stems[changed] = min(changes + 1, stems.get(changed, changes + 1))
         return stems
 
-    def _endings(self, letters: str, word_class: str) -> tuple[Ending, ...]:
+    def _endings(self, letters: str, word_class: str) -> tuple[SuffixChain, ...]:
         """Each chain of suffixes that spells `letters`."""
         orders = self.classes[word_class].orders
         return tuple(sorted({end for order in orders for end in self._fill(letters, order)}))
 
-    def _fill(self, letters: str, order: tuple[str, ...]) -> Iterator[Ending]:
+    def _fill(self, letters: str, order: tuple[str, ...]) -> Iterator[SuffixChain]:
         if not order:
             if not letters:
-                yield Ending((), ())
+                yield SuffixChain((), ())
             return
         if order[0].endswith("?"):
             yield from self._fill(letters, order[1:])
@@ -177,7 +177,7 @@ class SuffixGrammar:
             for cut in range(1, min(len(letters), self._longest) + 1):
                 if letters[:cut] in self.slots[slot]:
                     for rest in self._fill(letters[cut:], order[1:]):
-                        yield Ending((letters[:cut], *rest.suffixes), (slot, *rest.slots))
+                        yield SuffixChain((letters[:cut], *rest.suffixes), (slot, *rest.slots))
 
 
 def parse_rules(stage: str) -> tuple[tuple[re.Pattern[str], str], ...]:

@@ -23,8 +23,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from bundle.compounds import CompoundSplitter, Link, Part, likeliest, modifiers_of
-from bundle.lexicon import Lexicon
+from bundle.compounds import CompoundSplitter, Linker, Part, likeliest, modifiers_of
+from bundle.lexicon import Lexemes
 from bundle.paradigms import UNINFLECTED, Lexeme
 
 # A word more than this many times as frequent as its parent is a root.
@@ -57,7 +57,7 @@ class _Rule(NamedTuple):
 
 
 class Derivations:
-    def __init__(self, lexicon: Lexicon, attested: Collection[tuple[str, str]]) -> None:
+    def __init__(self, lexicon: Lexemes, attested: Collection[tuple[str, str]]) -> None:
         """`attested` holds pairs of a parent and its derivative."""
         self.paradigms = paradigms = lexicon.paradigms
         self.families = lexicon.families()
@@ -155,7 +155,7 @@ def _without(citation: str, suffixes: tuple[str, ...]) -> tuple[str, ...]:
 
 
 class Compounds:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexemes) -> None:
         self.lexicon = lexicon
         self.rules = lexicon.paradigms.settings.get("compounds", {})
         self.families = families = lexicon.families()
@@ -210,7 +210,7 @@ class Compounds:
         links = defaultdict(list)
         for link in self.rules.get("links", ()):
             after = tuple(link.get("after", "").split()) or ("",)
-            links[link["part"]].append(Link(link.get("add", ""), link.get("drop", ""), after))
+            links[link["part"]].append(Linker(link.get("add", ""), link.get("drop", ""), after))
         bare = self.rules.get("bare", "").split()
         for part in sorted({*links, *bare}):
             frequencies = {

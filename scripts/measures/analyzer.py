@@ -11,9 +11,9 @@ from morphpiece import Analyzer, MorphTable
 from morphpiece.evaluation.gold import Gold, read_gold
 from morphpiece.evaluation.measures import percent
 from morphpiece.evaluation.scores import gold_morpheme_f1, score_analyzer
+from morphpiece.table.building.stems import mark_stems
+from morphpiece.table.building.unsupervised import train_morfessor
 from morphpiece.table.rows import Segmentation
-from morphpiece.table.stems import mark_stems
-from morphpiece.table.unsupervised import train_morfessor
 
 _FILES = {
     **dict.fromkeys(("eng", "hun", "spa", "fra", "ita"), "dev"),

@@ -10,8 +10,8 @@ from measures.analyzer import guessing_f1, table_and_gold
 from measures.common import heading, lines_of, row
 from morphpiece import Analyzer, MorphTable
 from morphpiece.evaluation.measures import morpheme_f1, percent
-from morphpiece.language import language_code
 from morphpiece.table import workbench
+from morphpiece.text.language import language_code
 
 _FOLDERS = ("morphynet", "unimorph", "sigmorphon2022", "conllu", "morphemepiece", "surface")
 

@@ -1,4 +1,4 @@
-/* Capitals, by the maps in the file. Mirrors casing.py. */
+/* Capitals, by the maps in the file. Mirrors text/casing.py. */
 #pragma once
 
 #include "loader.h"

@@ -1,8 +1,8 @@
 /* Everything that decides a tokenizer's ids, and the ids of one unit. Mirrors model.py. */
 #pragma once
 
-#include "morphology.h"
-#include "scan.h"
+#include "routing.h"
+#include "pretokenize.h"
 
 typedef struct {
     const Search *searches;

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
-from morphpiece import container
 from morphpiece.analysis import Analysis
-from morphpiece.arrays import Ragged
 from morphpiece.engines.kernel import kernel_wanted
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import StrPath, replacing
-from morphpiece.fst.guess import Guesser
+from morphpiece.fst.guess import StemGuesser
 from morphpiece.fst.search import Path, analyses, spelling
 from morphpiece.fst.transducer import Transducer
-from morphpiece.morphemes import JOINT, MAX_WORD_CHARACTERS, Role, bare, role_of
+from morphpiece.storage import container
+from morphpiece.storage.arrays import Ragged
+from morphpiece.storage.files import StrPath, replacing
+from morphpiece.text.morphemes import JOINT, MAX_WORD_CHARACTERS, Role, bare, role_of
 
 if TYPE_CHECKING:
     from morphpiece.table.table import MorphTable
@@ -25,7 +25,7 @@ class Analyzer:
     def __init__(self, transducer: Transducer, language: str) -> None:
         self._transducer = transducer
         self._language = language
-        self._guesser = Guesser(transducer)
+        self._guesser = StemGuesser(transducer)
         self._kernel = None
         if kernel_wanted():
             from morphpiece import _kernel
@@ -35,8 +35,8 @@ class Analyzer:
     @classmethod
     def train(cls, table: "MorphTable") -> "Analyzer":
         """Learn the morphemes, their order and their spelling changes from a table."""
-        from morphpiece.training.options import checked_table
-        from morphpiece.training.transducer import learn_transducer
+        from morphpiece.fst.learning import learn_transducer
+        from morphpiece.table.table import checked_table
 
         table = checked_table(table)
         return cls(learn_transducer(table.items()), table.language)
@@ -61,7 +61,7 @@ class Analyzer:
         """
         from morphpiece.fst.att import read_machine
         from morphpiece.fst.att_import import Marks, import_machine
-        from morphpiece.language import language_code
+        from morphpiece.text.language import language_code
 
         code = language_code(language)
         suffix, prefix, joint = (

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpiece.engines.engine import Engine
+from morphpiece.engines.choice import Engine
 from morphpiece.errors import MorphPieceError
 
 

@@ -11,10 +11,10 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from morphpiece.compression import open_unpacked
 from morphpiece.errors import MorphPieceError
 from morphpiece.extras import require_extra
-from morphpiece.files import StrPath, reading
+from morphpiece.storage.compression import open_unpacked
+from morphpiece.storage.files import StrPath, reading
 
 DOCUMENTS = ("line", "paragraph", "file")
 

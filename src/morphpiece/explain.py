@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from morphpiece.alignment import align
 from morphpiece.analysis import Analysis, Explanation
 from morphpiece.analyzer import Analyzer
-from morphpiece.engines.engine import Engine
+from morphpiece.engines.choice import Engine
 from morphpiece.model import Model
-from morphpiece.morphology import Reading
+from morphpiece.routing import Reading
+from morphpiece.text.alignment import align
 from morphpiece.vocabulary import Kind, Token
 
 
@@ -29,17 +29,17 @@ class Explainer:
         )
 
     def explain(self, word: str) -> Explanation:
-        lexicon, vocabulary = self._model.morphology.lexicon, self._model.vocabulary
+        lookup, vocabulary = self._model.morphology.lookup, self._model.vocabulary
         reading = self._read(word)
-        row = lexicon.rows.get(reading.form) if reading and reading.from_table else None
+        row = lookup.rows.get(reading.form) if reading and reading.from_table else None
         ids = self._engine.encode(word)
         alternatives = self._alternatives(word, guess=False)
         return Explanation(
             word=word,
             tokens=tuple(vocabulary.names[token_id] for token_id in ids),
             analysis=self.analyze(word, guess=False),
-            entry=None if row is None else lexicon.words.texts[row],
-            entry_source=None if row is None else lexicon.source_of(row),
+            entry=None if row is None else lookup.words.texts[row],
+            entry_source=None if row is None else lookup.source_of(row),
             note=self._note(word, reading, ids, bool(alternatives)),
             alternatives=tuple(alternatives),
         )

@@ -6,7 +6,7 @@ Any token that the letters spell may be a piece, so stems serve as pieces too.
 from collections.abc import Callable
 from itertools import pairwise
 
-from morphpiece.pretokenize import Unit, continued
+from morphpiece.text.pretokenize import Unit, continued
 from morphpiece.vocabulary import BYTES, UNKNOWN_COST, Token, Vocabulary
 
 Lookup = Callable[[int, int], int | None]

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from morphpiece.arrays import Arrays, Ragged, numbers, require, require_below
-from morphpiece.casing import Casing
-from morphpiece.container import Contents
 from morphpiece.fst.transducer import Transducer
-from morphpiece.lexicon import Lexicon
-from morphpiece.morphemes import MAX_MORPHEMES
-from morphpiece.morphology import Morphology
-from morphpiece.normalize import STEPS
-from morphpiece.pretokenize import Scanner
+from morphpiece.routing import Morphology
+from morphpiece.storage.arrays import Arrays, Ragged, numbers, require, require_below
+from morphpiece.storage.container import Contents
+from morphpiece.table.lookup import TableLookup
+from morphpiece.text.casing import Casing
+from morphpiece.text.morphemes import MAX_MORPHEMES
+from morphpiece.text.normalize import STEPS
+from morphpiece.text.pretokenize import Scanner
 from morphpiece.vocabulary import Vocabulary
 
 
@@ -30,10 +30,10 @@ class Model:
     @classmethod
     def from_contents(cls, contents: Contents) -> "Model":
         settings, arrays = contents
-        lexicon = Lexicon.from_arrays(arrays, settings["sources"])
+        lookup = TableLookup.from_arrays(arrays, settings["sources"])
         smalls, capitals = (Ragged.from_arrays(arrays, name) for name in ("smalls", "capitals"))
         transducers = (
-            Transducer.from_contents(Contents(search, _within(arrays, at)), lexicon.morphemes)
+            Transducer.from_contents(Contents(search, _within(arrays, at)), lookup.morphemes)
             for at, search in enumerate(settings["searches"])
         )
         require(set(settings["normalize"]) <= set(STEPS), "normalisation")
@@ -43,7 +43,7 @@ class Model:
             tuple(settings["normalize"]),
             Scanner.from_arrays(arrays, settings["digits"]),
             Morphology(
-                lexicon,
+                lookup,
                 tuple(Casing(*pair) for pair in zip(smalls, capitals, strict=True)),
                 tuple(transducers),
                 tuple(arrays["transducer_casings"]),
@@ -62,7 +62,7 @@ class Model:
             "normalize": self.normalize,
             "digits": self.scanner.digits,
             "fallback": self.vocabulary.fallback,
-            "sources": morphology.lexicon.source_names,
+            "sources": morphology.lookup.source_names,
             "searches": [contents.settings for contents in transducers],
         }
         arrays = {
@@ -72,7 +72,7 @@ class Model:
             **self.vocabulary.to_arrays(),
             **self.clitic_texts.to_arrays("clitic_texts"),
             **self.clitic_ids.to_arrays("clitic_ids"),
-            **morphology.lexicon.to_arrays(),
+            **morphology.lookup.to_arrays(),
             "transducer_casings": numbers(morphology.transducer_casings),
         }
         for at, contents in enumerate(transducers):
@@ -92,7 +92,7 @@ class Model:
         self.clitic_ids.check(len(self.vocabulary), "clitics")
         require_below(self.clitic_ids.lengths, 2 * MAX_MORPHEMES, len(self.clitic_texts), "clitics")
         require(0 not in self.clitic_ids.lengths, "clitics")
-        morphology.lexicon.check()
+        morphology.lookup.check()
         for casing in morphology.casings:
             casing.check()
         for transducer in morphology.transducers:

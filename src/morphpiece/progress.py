@@ -1,5 +1,6 @@
-"""Progress bars on standard error. The library is quiet unless a caller asks for them."""
+"""For long work: progress bars, which appear only if a caller asks, and a paused collector."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -45,3 +46,15 @@ def _tracked(
     task = display.add_task(step, total=total)
     yield from display.track(items, total=total, task_id=task)
     display.update(task, total=1, completed=1)
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """For work that makes millions of tuples and no cycles, which the collector scans in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -6,19 +6,19 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal
 
-from morphpiece import container
-from morphpiece.alignment import Span
 from morphpiece.analysis import Analysis, Explanation
 from morphpiece.bundled import bundled_path
-from morphpiece.engines.engine import start_engine
+from morphpiece.engines.choice import start_engine
+from morphpiece.engines.ids import checked_id, id_list
+from morphpiece.engines.offsets import Offsets
+from morphpiece.engines.segment import Segmenter
+from morphpiece.engines.stream import DecodeStream
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import StrPath, replacing
-from morphpiece.ids import checked_id, id_list
 from morphpiece.model import Model
-from morphpiece.normalize import Normalizer
-from morphpiece.offsets import Offsets
-from morphpiece.segment import Segmenter
-from morphpiece.stream import DecodeStream
+from morphpiece.storage import container
+from morphpiece.storage.files import StrPath, replacing
+from morphpiece.text.alignment import Span
+from morphpiece.text.normalize import Normalizer
 from morphpiece.vocabulary import SURROGATE, Kind
 
 if TYPE_CHECKING:
@@ -196,7 +196,7 @@ class Tokenizer:
             "vocab_size": self.vocab_size,
             "tokens": {kind.name.lower(): kinds.count(kind) for kind in Kind},
             "special_tokens": list(self.special_tokens),
-            "table_words": len(model.morphology.lexicon.words),
+            "table_words": len(model.morphology.lookup.words),
             "analyzers": len(model.morphology.transducers),
             "kept_whole": sum(self._vocabulary.whole),
             "fallback": self._vocabulary.fallback,

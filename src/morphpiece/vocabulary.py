@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from morphpiece.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
+from morphpiece.storage.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
 
 FALLBACKS = ("bpe", "wordpiece", "unigram")
 UNKNOWN_COST = 1 << 16

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from bundle.adapters.pykko import Analysis, analyses
-from bundle.context import Context
-from bundle.readings import PARTICLE, Reading, choose, most_frequent, rows
+from bundle.adapters.pykko import PykkoParse, analyses
+from bundle.context import Workspace
+from bundle.readings import PARTICLE, Candidate, choose, most_frequent, rows
 from bundle.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Row
 
@@ -24,7 +24,7 @@ _SLOTS_OF_TAGS = {
 
 
 def segmentations(
-    context: Context, *, words: int, prefixes: list[str], excess: float
+    context: Workspace, *, words: int, prefixes: list[str], excess: float
 ) -> Iterator[Row]:
     """A compound over `excess` times as frequent as its rarest part stays whole."""
     grammar = SuffixGrammar(context.folder / "grammar.toml")
@@ -53,7 +53,7 @@ def segmentations(
     return rows(entries, capitalized=str.capitalize)
 
 
-def _usable(found: list[Analysis], frequency: float) -> list[Analysis]:
+def _usable(found: list[PykkoParse], frequency: float) -> list[PykkoParse]:
     """The analyses worth weighing: not slang, a name or an ad hoc compound if another will do."""
     found = [a for a in found if a.pos not in ("none", "participle") and _is_plain(a)]
     common = {a.lemma.replace("|", "") for a in found}
@@ -66,18 +66,18 @@ def _usable(found: list[Analysis], frequency: float) -> list[Analysis]:
     return [a for a, weight in zip(found, weights, strict=True) if weight < min(weights) + 1]
 
 
-def _is_plain(analysis: Analysis) -> bool:
+def _is_plain(analysis: PykkoParse) -> bool:
     lemma = analysis.lemma.replace("|", "")
     return lemma.isalpha() and lemma[1:].islower() and "deriv_action" not in analysis.tags
 
 
-def _reading(word: str, analysis: Analysis) -> Reading:
+def _reading(word: str, analysis: PykkoParse) -> Candidate:
     lemma = analysis.lemma.replace("|", "")
     if "+" in analysis.pos:  # a conjunction fused with the negative verb
-        return Reading(word, PARTICLE, (), (word,))
+        return Candidate(word, PARTICLE, (), (word,))
     word_class = "verb" if analysis.pos == "verb" else "noun"
     tags = () if word == lemma.lower() else tuple(analysis.tags.split("+")[1:])
-    return Reading(lemma, PARTICLE if analysis.pos in _PARTICLES else word_class, tags, (lemma,))
+    return Candidate(lemma, PARTICLE if analysis.pos in _PARTICLES else word_class, tags, (lemma,))
 
 
 def _by_parts(lemma: str) -> tuple[int, str]:
@@ -85,7 +85,7 @@ def _by_parts(lemma: str) -> tuple[int, str]:
 
 
 def _inflected(
-    grammar: SuffixGrammar, word: str, reading: Reading, parts: list[str]
+    grammar: SuffixGrammar, word: str, reading: Candidate, parts: list[str]
 ) -> tuple[str, ...]:
     """The lemma and its suffixes. A form without a suffix, or a suppletive one, is a root."""
     if not reading.labels:

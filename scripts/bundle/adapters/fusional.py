@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from bundle.context import Context
+from bundle.context import Workspace
 from bundle.lexeme_segmenter import frequent_words, segmentations
 from bundle.lexicon import with_parts
 from bundle.paradigms import Lexeme, Paradigms
@@ -25,7 +25,7 @@ _NAME_TAGS = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"}
 _UNINFLECTED_TAGS = {"Fixd", "Abbr", "Apro"}
 
 
-def simplemma(context: Context, *, code: str) -> Iterator[Segmentation]:
+def simplemma(context: Workspace, *, code: str) -> Iterator[Segmentation]:
     context.make_importable("simplemma")
     dictionaries = importlib.import_module("simplemma.strategies.dictionaries")
     paradigms = Paradigms(context.folder / "grammar.toml")
@@ -70,7 +70,7 @@ def _corrected_lemmas(forms: Counter[str], settings: dict[str, Any]) -> dict[str
     return corrected
 
 
-def pymorphy(context: Context) -> Iterator[Segmentation]:
+def pymorphy(context: Workspace) -> Iterator[Segmentation]:
     """Russian, from OpenCorpora's dictionary, with each word's likeliest reading."""
     context.make_importable("pymorphy3", "pymorphy3-dicts-ru", "dawg2-python")
     data = context.package("pymorphy3-dicts-ru") / "pymorphy3_dicts_ru" / "data"

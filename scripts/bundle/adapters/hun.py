@@ -7,9 +7,9 @@ from typing import NamedTuple
 from bundle.adapters.tesseract import words as web_words
 from bundle.adapters.wordfreq import frequencies as wordfreq_frequencies
 from bundle.compounds import CompoundSplitter, Part, likeliest
-from bundle.context import Context
+from bundle.context import Workspace
 from bundle.lemma_index import Lemma, LemmaIndex
-from bundle.readings import PARTICLE, Choice, Reading, choose, derivations, rows
+from bundle.readings import PARTICLE, Candidate, Choice, choose, derivations, rows
 from bundle.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Row
 
@@ -40,13 +40,13 @@ class _Headword(NamedTuple):
     cut: int
 
 
-def frequencies(context: Context) -> Iterator[tuple[str, float]]:
+def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
     unlisted = {context.fold(word): _UNLISTED for word in web_words(context)}
     return iter((unlisted | dict(wordfreq_frequencies(context, name="small_hu"))).items())
 
 
 def segmentations(
-    context: Context, *, preverbs: list[str], productive: list[str], excess: float
+    context: Workspace, *, preverbs: list[str], productive: list[str], excess: float
 ) -> Iterator[Row]:
     """A lemma is split further at a preverb, a compound's joint, or a `productive` slot."""
     grammar = SuffixGrammar(context.folder / "grammar.toml")
@@ -71,7 +71,7 @@ def segmentations(
     return rows(entries, capitalized=capitalized)
 
 
-def _headwords(context: Context) -> Iterator[_Headword]:
+def _headwords(context: Workspace) -> Iterator[_Headword]:
     folder = context.package("hunspell-hu") / "usr" / "share" / "hunspell"
     # Flags in the affix file are single bytes, so it is not all UTF-8.
     affixes = (folder / "hu_HU.aff").read_bytes().decode(errors="replace")
@@ -133,7 +133,9 @@ def _irregular_stem(word: str, lemma: str, word_class: str, grammar: SuffixGramm
     return parse.stem if parse and parse.suffixes and parse.stem[-1] not in "íúűőó" else None
 
 
-def _readings(word: str, index: LemmaIndex, preverbs: list[str], frequency: float) -> list[Reading]:
+def _readings(
+    word: str, index: LemmaIndex, preverbs: list[str], frequency: float
+) -> list[Candidate]:
     found = index.readings(word)
     for prefix in preverbs:
         if word.startswith(prefix):
@@ -147,7 +149,7 @@ def _readings(word: str, index: LemmaIndex, preverbs: list[str], frequency: floa
     return sorted(set(found))
 
 
-def _prefixed(prefix: str, label: str, reading: Reading) -> Reading:
+def _prefixed(prefix: str, label: str, reading: Candidate) -> Candidate:
     labels, morphemes = (label, *reading.labels), (f"{prefix}#", *reading.morphemes)
     return reading._replace(labels=labels, morphemes=morphemes)
 

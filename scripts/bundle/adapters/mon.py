@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from bundle.adapters.tesseract import words as web_words
-from bundle.context import Context
+from bundle.context import Workspace
 from bundle.lemma_index import Lemma, LemmaIndex
 from bundle.readings import PARTICLE, choose, derivations, rows
 from bundle.suffix_grammar import SuffixGrammar
@@ -20,7 +20,7 @@ _HARMONY = "аоөэ"
 _DERIVED_VERB = re.compile(r"(чих|цга+|цгэ+|цго+|цгө+|схий|схийлгэ|зн[аэоө])$")
 
 
-def frequencies(context: Context) -> Iterator[tuple[str, float]]:
+def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
     """A guess, for want of a list: short words, and those met in several cases, are commoner."""
     spellings = Counter(filter(_SPELLED_RIGHT.fullmatch, map(context.fold, web_words(context))))
     weights = {word: count**2 / max(len(word), 3) ** 3 for word, count in spellings.items()}
@@ -29,7 +29,7 @@ def frequencies(context: Context) -> Iterator[tuple[str, float]]:
 
 
 def segmentations(
-    context: Context, *, particles: list[str], productive: list[str], excess: float
+    context: Workspace, *, particles: list[str], productive: list[str], excess: float
 ) -> Iterator[Row]:
     """A lemma is split further at the slots that are `productive`."""
     grammar = SuffixGrammar(context.folder / "grammar.toml")
@@ -44,7 +44,7 @@ def segmentations(
     return rows(entries, capitalized=str.capitalize)
 
 
-def _lemmas(context: Context) -> Iterator[Lemma]:
+def _lemmas(context: Workspace) -> Iterator[Lemma]:
     path = context.package("hunspell-mn") / "usr" / "share" / "hunspell" / "mn_MN.dic"
     starts = {word[:end] for word in context.frequencies for end in range(len(word) + 1)}
     for stem, flags in re.findall(r"^([^\W\d_]+)(?:/(\S+))?$", path.read_text("utf-8"), re.M):

@@ -3,14 +3,14 @@
 import struct
 from collections.abc import Iterator
 
-from bundle.context import Context
+from bundle.context import Workspace
 
 # The places of the word graph, the alphabet and the next part in a model's table of contents.
 _GRAPH, _ALPHABET, _AFTER_ALPHABET = 19, 21, 22
 _LAST_EDGE, _ENDS_WORD, _FLAG_BITS = 1, 4, 3
 
 
-def words(context: Context) -> Iterator[str]:
+def words(context: Workspace) -> Iterator[str]:
     (path,) = context.package(f"tesseract-ocr-{context.language}").rglob("*.traineddata")
     data = path.read_bytes()
     (parts,) = struct.unpack_from("<i", data)

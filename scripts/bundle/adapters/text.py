@@ -4,27 +4,27 @@ import html
 import re
 from collections.abc import Iterator
 
-from bundle.context import Context
+from bundle.context import Workspace
 from morphpiece.errors import MorphPieceError
 
 _PARAGRAPH = re.compile(r"<p(?:\s[^>]*)?>(.*?)</p>", re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
 
 
-def plain(context: Context, *, package: str, files: str) -> Iterator[str]:
+def plain(context: Workspace, *, package: str, files: str) -> Iterator[str]:
     """The lines of the files that match the pattern `files`."""
     for content in _contents(context, package, files):
         yield from content.splitlines()
 
 
-def markup(context: Context, *, package: str, files: str) -> Iterator[str]:
+def markup(context: Workspace, *, package: str, files: str) -> Iterator[str]:
     """The `<p>` elements of HTML or Mallard pages."""
     for content in _contents(context, package, files):
         for paragraph in _PARAGRAPH.findall(content):
             yield html.unescape(_TAG.sub("", paragraph))
 
 
-def _contents(context: Context, package: str, pattern: str) -> Iterator[str]:
+def _contents(context: Workspace, package: str, pattern: str) -> Iterator[str]:
     paths = sorted(path for path in context.package(package).glob(pattern) if path.is_file())
     if not paths:
         raise MorphPieceError(f"no file of {package} matches {pattern}; mend the recipe")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from bundle.adapters import crosstem
-from bundle.context import Context
-from morphpiece.morphemes import bare
+from bundle.context import Workspace
 from morphpiece.table.rows import Derivation
+from morphpiece.text.morphemes import bare
 
 
 def derivations(
-    context: Context, *, affixes: str, droppable: str, shortest_parent: int, excess: float
+    context: Workspace, *, affixes: str, droppable: str, shortest_parent: int, excess: float
 ) -> Iterator[Derivation]:
     """Those with one of `affixes`, which keep their parent but for a `droppable` ending."""
     allowed = set(affixes.split())

@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from bundle.adapters.wordfreq import frequencies as wordfreq_frequencies
-from bundle.adapters.zemberek import WITHOUT_CIRCUMFLEX, Analysis, analyses, unigrams
-from bundle.context import Context
-from bundle.readings import PARTICLE, Reading, choose, derivations, most_frequent, rows
-from morphpiece.language import orthography
+from bundle.adapters.zemberek import WITHOUT_CIRCUMFLEX, ZemberekParse, analyses, unigrams
+from bundle.context import Workspace
+from bundle.readings import PARTICLE, Candidate, choose, derivations, most_frequent, rows
 from morphpiece.table.rows import Row
+from morphpiece.text.language import orthography
 
 _PARTICLES = {"Adv", "Conj", "Det", "Postp", "Ques"}
 # A word is a name if it comes before an apostrophe this often, against standing alone.
 _NAME_SHARE = 0.1
 
 
-def frequencies(context: Context) -> Iterator[tuple[str, float]]:
+def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
     """The mean of wordfreq's short list and Zemberek's long one, which is mostly news."""
     short = dict(wordfreq_frequencies(context, name="small_tr"))
     long = {context.fold(word): share for word, share in unigrams(context)}
@@ -25,7 +25,7 @@ def frequencies(context: Context) -> Iterator[tuple[str, float]]:
 
 
 def segmentations(
-    context: Context, *, words: int, productive: list[str], excess: float
+    context: Workspace, *, words: int, productive: list[str], excess: float
 ) -> Iterator[Row]:
     """A lemma is split further at the suffixes whose tags are `productive`."""
     found = analyses(context, most_frequent(context.frequencies, words))
@@ -42,21 +42,21 @@ def segmentations(
     return rows(entries, capitalized=_capitalized)
 
 
-def _readings(context: Context, word: str, found: list[Analysis]) -> list[Reading]:
+def _readings(context: Workspace, word: str, found: list[ZemberekParse]) -> list[Candidate]:
     """A name takes most suffixes after an apostrophe, so it is read only as a last resort."""
     usable = [each for each in found if each.subclass != "Abbrv" and each.pos != "Dup"]
     common = [each for each in usable if each.root.islower()]
     return sorted({_reading(context, word, each) for each in common or usable})
 
 
-def _reading(context: Context, word: str, analysis: Analysis) -> Reading:
+def _reading(context: Workspace, word: str, analysis: ZemberekParse) -> Candidate:
     written = [pair for pair in zip(analysis.suffixes, analysis.tags, strict=True) if pair[0]]
     stem = analysis.root
     if word[: len(stem) - 1].translate(WITHOUT_CIRCUMFLEX) == stem[:-1]:
         stem = word[: len(stem) - 1] + stem[-1]
     if not written and context.fold(stem) != word:
         stem = word if stem.islower() else _capitalized(word)
-    return Reading(
+    return Candidate(
         stem,
         PARTICLE if analysis.pos in _PARTICLES else analysis.pos,
         tuple(tag for _, tag in written),
@@ -64,7 +64,7 @@ def _reading(context: Context, word: str, analysis: Analysis) -> Reading:
     )
 
 
-def _names(context: Context, found: dict[str, list[Analysis]]) -> list[str]:
+def _names(context: Workspace, found: dict[str, list[ZemberekParse]]) -> list[str]:
     """The names that could pass for common words, such as `Yılmaz`."""
     before_apostrophe: defaultdict[str, float] = defaultdict(float)
     for word, share in context.frequencies.items():

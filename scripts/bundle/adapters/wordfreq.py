@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import msgpack
 import regex
 
-from bundle.context import Context
+from bundle.context import Workspace
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['·]\p{L}[\p{L}\p{M}]*)*")
 
 
-def frequencies(context: Context, *, name: str) -> Iterator[tuple[str, float]]:
+def frequencies(context: Workspace, *, name: str) -> Iterator[tuple[str, float]]:
     """Each folded word with its share of running text, in a list such as `large_en`."""
     path = context.package("wordfreq") / "wordfreq" / "data" / f"{name}.msgpack.gz"
     _header, *buckets = msgpack.unpackb(gzip.decompress(path.read_bytes()))

@@ -25,8 +25,8 @@ _COMMANDS = {
     "table": "table",
     "analyzer": "analyzer",
     "preprocess": "preprocess",
-    "evaluate": "evidence",
-    "compare": "evidence",
+    "evaluate": "evaluation",
+    "compare": "evaluation",
 }
 
 

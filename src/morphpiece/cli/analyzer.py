@@ -4,8 +4,8 @@ import click
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import load_table
-from morphpiece.files import check_writable
 from morphpiece.progress import showing_progress
+from morphpiece.storage.files import check_writable
 
 _output = click.option("-o", "--output", required=True, metavar="FILE", help="Where to save it.")
 

@@ -12,9 +12,9 @@ from typing import IO
 import click
 
 from morphpiece.cli.options import Command, model_option
-from morphpiece.compression import open_unpacked
+from morphpiece.engines.segment import STYLES, SUBWORD_MARK
 from morphpiece.errors import MorphPieceError
-from morphpiece.segment import STYLES, SUBWORD_MARK
+from morphpiece.storage.compression import open_unpacked
 from morphpiece.tokenizer import Tokenizer
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

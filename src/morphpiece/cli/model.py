@@ -7,8 +7,8 @@ import click
 
 from morphpiece.analysis import Explanation
 from morphpiece.cli.options import load_table, model_option
-from morphpiece.table.provenance import source_rows
 from morphpiece.table.table import MorphTable
+from morphpiece.table.workbench.provenance import source_rows
 from morphpiece.tokenizer import Tokenizer
 
 

@@ -9,15 +9,15 @@ import click
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, load_table
 from morphpiece.corpus import read_corpus
-from morphpiece.files import check_writable
 from morphpiece.progress import showing_progress
+from morphpiece.storage.files import check_writable
+from morphpiece.storage.sheets import tsv_line
 from morphpiece.table import workbench
-from morphpiece.table.download import BASE_URL, TIMEOUT_SECONDS
-from morphpiece.table.export import exported_rows
-from morphpiece.table.induce import TRAINING_TYPES
 from morphpiece.table.readers import FORMAT_NAMES
-from morphpiece.table.sheets import tsv_line
 from morphpiece.table.table import MorphTable
+from morphpiece.table.workbench.exporting import exported_rows
+from morphpiece.table.workbench.induction import TRAINING_TYPES
+from morphpiece.table.workbench.morphynet import BASE_URL, TIMEOUT_SECONDS
 
 _language = click.option("-l", "--language", required=True, help="An ISO 639 code, such as eng.")
 _output = click.option("-o", "--output", required=True, metavar="TABLE", help="Where to save it.")

@@ -5,11 +5,11 @@ import click
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, load_table
 from morphpiece.corpus import read_corpus
-from morphpiece.files import check_writable
-from morphpiece.normalize import STEPS
-from morphpiece.pretokenize import DIGIT_MODES
 from morphpiece.progress import showing_progress
-from morphpiece.table.frequencies import read_counts
+from morphpiece.storage.files import check_writable
+from morphpiece.table.readers.counts import read_counts
+from morphpiece.text.normalize import STEPS
+from morphpiece.text.pretokenize import DIGIT_MODES
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.vocabulary import FALLBACKS
 

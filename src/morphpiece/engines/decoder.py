@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from morphpiece.model import Model
-from morphpiece.morphemes import MAX_MORPHEMES, MAX_WORD_BYTES, Role, bare, marked
+from morphpiece.text.morphemes import MAX_MORPHEMES, MAX_WORD_BYTES, Role, bare, marked
 from morphpiece.vocabulary import TAKES, Kind, Token
 
 WORD_KINDS = frozenset({Kind.STEM, Kind.PREFIX, Kind.SUFFIX, Kind.CONTINUATION})

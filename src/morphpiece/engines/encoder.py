@@ -3,11 +3,11 @@
 from functools import lru_cache
 
 from morphpiece.fallback import encode_bytes, encode_pieces
-from morphpiece.lexicon import MAX_VARIANTS
 from morphpiece.model import Model
-from morphpiece.morphemes import MAX_WORD_BYTES, Role, bare, role_of
-from morphpiece.morphology import Reading
-from morphpiece.pretokenize import Unit
+from morphpiece.routing import Reading
+from morphpiece.table.lookup import MAX_VARIANTS
+from morphpiece.text.morphemes import MAX_WORD_BYTES, Role, bare, role_of
+from morphpiece.text.pretokenize import Unit
 from morphpiece.vocabulary import JOINT, NO_SPACE, SPACE, SURROGATE, TAKES, VARIANT, Kind, Token
 
 _CACHED_UNITS = 1 << 16  # of at most 80 characters each

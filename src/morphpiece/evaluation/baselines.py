@@ -11,7 +11,7 @@ import regex
 from morphpiece.errors import MorphPieceError
 from morphpiece.evaluation.subjects import Subject, hugging_face_subject, sentencepiece_subject
 from morphpiece.extras import require_extra
-from morphpiece.morphemes import MAX_WORD_CHARACTERS
+from morphpiece.text.morphemes import MAX_WORD_CHARACTERS
 
 _WORD = regex.compile(r" ?[\p{L}\p{M}]+| ?\S|\s")
 _MORFESSOR_TYPES = 5_000
@@ -64,7 +64,7 @@ def unigram(texts: Sequence[str], size: int) -> Subject:
 
 def morfessor(texts: Sequence[str], size: int) -> Subject:
     """The commonest morphs get ids, and the others are spelled out."""
-    from morphpiece.table.unsupervised import train_morfessor
+    from morphpiece.table.building.unsupervised import train_morfessor
 
     words = Counter(word.strip() for text in texts for word in _WORD.findall(text))
     common = [word for word, _ in words.most_common() if 1 < len(word) <= MAX_WORD_CHARACTERS]

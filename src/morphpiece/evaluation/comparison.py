@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from morphpiece import container
 from morphpiece.errors import MorphPieceError
 from morphpiece.evaluation.baselines import BASELINES
 from morphpiece.evaluation.gold import Gold
 from morphpiece.evaluation.scores import Scores, score_tokenizer
 from morphpiece.evaluation.subjects import Subject, our_subject
 from morphpiece.progress import track
+from morphpiece.storage import container
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.training.assemble import retrained_models
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import StrPath
-from morphpiece.morphemes import bare
+from morphpiece.storage.documents import documents
+from morphpiece.storage.files import StrPath
+from morphpiece.storage.records import records
 from morphpiece.table.readers import read_rows
 from morphpiece.table.readers.columns import roles_in_header
 from morphpiece.table.readers.conllu import CONLLU
-from morphpiece.table.readers.containers import documents
-from morphpiece.table.readers.records import records
 from morphpiece.table.resemblance import spells
 from morphpiece.table.rows import Segmentation
+from morphpiece.text.morphemes import bare
 
 _INFLECTING = ("NOUN", "VERB", "ADJ")
 _SURFACE_SHARE = 0.95

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import regex
 
-from morphpiece.alignment import Span
 from morphpiece.analysis import Analysis
-from morphpiece.morphemes import Role, bare, role_of
+from morphpiece.text.alignment import Span
+from morphpiece.text.morphemes import Role, bare, role_of
 
 Analyze = Callable[[str], Analysis]
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from unicodedata import is_normalized
 
-from morphpiece.alignment import Span
 from morphpiece.analysis import Analysis
 from morphpiece.analyzer import Analyzer
 from morphpiece.errors import MorphPieceError
@@ -16,6 +15,7 @@ from morphpiece.evaluation.gold import Gold
 from morphpiece.evaluation.measures import Analyze, percent
 from morphpiece.evaluation.subjects import Subject
 from morphpiece.progress import track
+from morphpiece.text.alignment import Span
 
 Scores = dict[str, float]
 

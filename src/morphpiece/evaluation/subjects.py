@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from morphpiece.alignment import Span
 from morphpiece.errors import MorphPieceError
 from morphpiece.extras import require_extra
+from morphpiece.text.alignment import Span
 from morphpiece.tokenizer import Tokenizer
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import StrPath
-from morphpiece.table.readers.containers import Text, documents
+from morphpiece.storage.documents import Text, documents
+from morphpiece.storage.files import StrPath
 
 IDENTITY, UNKNOWN = "@_IDENTITY_SYMBOL_@", "@_UNKNOWN_SYMBOL_@"
 

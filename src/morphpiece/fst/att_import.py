@@ -8,7 +8,7 @@ from typing import NamedTuple
 from morphpiece.errors import MorphPieceError
 from morphpiece.fst.att import IDENTITY, UNKNOWN, Arc, Machine
 from morphpiece.fst.transducer import END, MAX_BEAM, MAX_COST, Allomorph, Search, State, Transducer
-from morphpiece.morphemes import MAX_WORD_CHARACTERS, Role, marked
+from morphpiece.text.morphemes import MAX_WORD_CHARACTERS, Role, marked
 
 MAX_STEPS = 5_000_000
 
@@ -27,7 +27,7 @@ class Marks:
         return symbol in self.suffix or symbol in self.prefix or symbol in self.joint
 
 
-class _Place(NamedTuple):
+class _Boundary(NamedTuple):
     """A state just after a boundary, and whether a suffix comes next."""
 
     state: int
@@ -41,7 +41,7 @@ class _Stretch(NamedTuple):
     surface: str
     weight: float
     boundary: str
-    following: _Place | None
+    following: _Boundary | None
     """None where the word ends."""
 
 
@@ -71,7 +71,7 @@ class _Importer:
 
     def transducer(self) -> Transducer:
         """State 1 ends the word. Each place has a state, and a symbol that only it reads."""
-        places = [_Place(self._machine.start, False)]
+        places = [_Boundary(self._machine.start, False)]
         numbers = {places[0]: 2}
         costs: dict[tuple[str, str, int, int], int] = {}
         arcs: dict[int, dict[int, int]] = {}
@@ -100,7 +100,7 @@ class _Importer:
         search = Search(2, MAX_BEAM, _SCALE, MAX_COST - 1, MAX_COST - 1, 0)
         return Transducer.of(search, states, allomorphs)
 
-    def _stretches(self, place: _Place) -> Iterator[_Stretch]:
+    def _stretches(self, place: _Boundary) -> Iterator[_Stretch]:
         """The paths from a place to the next boundary or the word's end. None repeats a state."""
         machine = self._machine
         best: dict[tuple[int, str, str], float] = {}
@@ -121,7 +121,7 @@ class _Importer:
                 if upper in self._marks and (letters or surface):
                     is_suffix = upper in self._marks.suffix
                     carried = lower if is_suffix and len(upper) > 1 else ""
-                    following = _Place(target, is_suffix, carried)
+                    following = _Boundary(target, is_suffix, carried)
                     written = surface if carried else written
                     yield from _whole(letters, written, weight + more, upper, following)
                 elif target not in seen:
@@ -140,7 +140,7 @@ class _Importer:
 
 
 def _whole(
-    letters: str, surface: str, weight: float, boundary: str, following: _Place | None
+    letters: str, surface: str, weight: float, boundary: str, following: _Boundary | None
 ) -> Iterator[_Stretch]:
     """With its bytes put together. A morpheme that has only tags is named as it is written."""
     try:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from heapq import nsmallest
 
 from morphpiece.fst.transducer import Allomorph, Transducer
-from morphpiece.morphemes import Role, role_of
+from morphpiece.text.morphemes import Role, role_of
 
 ENDING_LETTERS = 3
 _CONTEXT_LETTERS = 3
@@ -19,7 +19,7 @@ _EDGE = " "
 _LETTER_WEIGHT, _STEM_NATS = 0.9, 2.0
 
 
-class Guesser:
+class StemGuesser:
     def __init__(self, transducer: Transducer) -> None:
         self._transducer = transducer
 

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from morphpiece.fst.transducer import END, MAX_BEAM, Allomorph, Transducer
-from morphpiece.morphemes import MAX_WORD_BYTES
+from morphpiece.text.morphemes import MAX_WORD_BYTES
 
 NO_LIMIT = 1 << 30
 MAX_SILENT = 2

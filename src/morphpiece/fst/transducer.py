@@ -12,10 +12,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from morphpiece.alignment import Edit, edits
-from morphpiece.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
-from morphpiece.container import Contents
-from morphpiece.morphemes import MAX_WORD_BYTES, bare
+from morphpiece.storage.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
+from morphpiece.storage.container import Contents
+from morphpiece.text.alignment import Edit, edits
+from morphpiece.text.morphemes import MAX_WORD_BYTES, bare
 
 END = 0
 """The symbol that ends a word."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from morphpiece.collector import without_collecting
 from morphpiece.hf.codec import Codec
 from morphpiece.hf.encoding import Encoding, Piece, Source
 from morphpiece.hf.rows import Template, Truncation, rows_of
+from morphpiece.progress import without_collecting
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from morphpiece.alignment import Span
+from morphpiece.text.alignment import Span
 from morphpiece.tokenizer import Tokenizer
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeVar
 
 import regex
 
-from morphpiece.alignment import Span
 from morphpiece.hf.codec import Codec
+from morphpiece.text.alignment import Span
 
 Value = TypeVar("Value")
 

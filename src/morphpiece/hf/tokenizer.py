@@ -15,10 +15,10 @@ from transformers.tokenization_utils_base import TruncationStrategy
 from transformers.utils.generic import PaddingStrategy
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import StrPath, replacing
 from morphpiece.hf.batch import LazyEncodings, Padding, columns
 from morphpiece.hf.codec import Codec
 from morphpiece.hf.rows import Template, Truncation, parse_template
+from morphpiece.storage.files import StrPath, replacing
 from morphpiece.tokenizer import Tokenizer
 
 # Not tokenizer.json, which transformers would hand to its Rust backend.

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from morphpiece.batch import usable_cores
 from morphpiece.corpus import DOCUMENTS, corpus_files, read_records
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import StrPath
 from morphpiece.preprocess import manifest as manifests
 from morphpiece.preprocess.manifest import TOKENIZER, Manifest
 from morphpiece.preprocess.shards import (
@@ -25,6 +24,7 @@ from morphpiece.preprocess.shards import (
     writing_shard,
 )
 from morphpiece.progress import track
+from morphpiece.storage.files import StrPath
 from morphpiece.tokenizer import Tokenizer
 
 SHARD_TOKENS = 100_000_000

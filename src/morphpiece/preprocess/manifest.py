@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import reading, replacing
+from morphpiece.storage.files import reading, replacing
 
 FORMAT_VERSION = 1
 MANIFEST, TOKENIZER = "manifest.json", "tokenizer.morphpiece"

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from morphpiece.batch import Batch
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import replacing
+from morphpiece.storage.files import replacing
 from morphpiece.tokenizer import Tokenizer
 
 FORMATS = ("megatron", "bin")

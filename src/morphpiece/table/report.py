@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from morphpiece.files import StrPath
+from morphpiece.storage.files import StrPath
+from morphpiece.storage.sheets import writing_sheet
 from morphpiece.table.rows import Derivation, Inflection, Row
-from morphpiece.table.sheets import writing_sheet
 
 
 @dataclass

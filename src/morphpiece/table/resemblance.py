@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 
-from morphpiece.letters import shared_letters
-from morphpiece.morphemes import Role, bare, role_of
+from morphpiece.text.letters import shared_letters
+from morphpiece.text.morphemes import Role, bare, role_of
 
 
 def folded(text: str) -> str:

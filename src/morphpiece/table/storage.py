@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import StrPath, reading, replacing
+from morphpiece.storage.files import StrPath, reading, replacing
 from morphpiece.table.entry import Entry
 
 FORMAT_VERSION = 1

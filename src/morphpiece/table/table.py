@@ -11,19 +11,19 @@ from itertools import pairwise
 
 import regex
 
-from morphpiece.collector import without_collecting
 from morphpiece.errors import MorphPieceError
-from morphpiece.files import StrPath
-from morphpiece.language import language_code
-from morphpiece.morphemes import Role, checked_morphemes, role_of
-from morphpiece.progress import track
-from morphpiece.table.build import build_entries
+from morphpiece.progress import track, without_collecting
+from morphpiece.storage.files import StrPath
+from morphpiece.table.building.entries import build_entries
+from morphpiece.table.building.overrides import read_overrides
 from morphpiece.table.entry import Entry
-from morphpiece.table.frequencies import Frequencies
-from morphpiece.table.overrides import read_overrides
 from morphpiece.table.readers import read_sources
+from morphpiece.table.readers.bundled import bundled_entries
+from morphpiece.table.readers.frequencies import Frequencies
 from morphpiece.table.report import BuildReport, reporting
 from morphpiece.table.storage import Stored, open_table, write_table
+from morphpiece.text.language import language_code
+from morphpiece.text.morphemes import Role, checked_morphemes, role_of
 
 # Hyphens, stops and slashes join words that also stand alone, so they are never inferred.
 _BETWEEN_LETTERS = regex.compile(r"(?<=[\p{L}\p{M}])[^\p{L}\p{M}\p{N}\p{Pd}./](?=\p{L})")
@@ -117,8 +117,6 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
     @classmethod
     def from_pretrained(cls, language: str) -> "MorphTable":
         """The table of a bundled tokenizer."""
-        from morphpiece.bundled import bundled_entries
-
         code, inner_characters, entries = bundled_entries(language)
         return cls(entries, language=code, inner_characters=inner_characters)
 
@@ -201,6 +199,17 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         for first, second in pairwise(self._words):
             if first == second:
                 raise MorphPieceError(f"{first!r} has two entries; keep one")
+
+
+def checked_table(table: object) -> MorphTable:
+    if not isinstance(table, MorphTable):
+        raise MorphPieceError(
+            f"expected a MorphTable, not {type(table).__name__}; "
+            "get one from MorphTable.load, from_pretrained, from_entries or build"
+        )
+    if not table:
+        raise MorphPieceError("the table is empty; give it entries, or train without a table")
+    return table
 
 
 def _as_tuple(word: object, morphemes: object) -> tuple[str, ...]:

@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from morphpiece.arrays import Ragged
-from morphpiece.collector import without_collecting
-from morphpiece.language import orthography
 from morphpiece.model import Model
-from morphpiece.normalize import Normalizer
+from morphpiece.progress import without_collecting
+from morphpiece.storage.arrays import Ragged
+from morphpiece.text.language import orthography
+from morphpiece.text.normalize import Normalizer
+from morphpiece.training.characters import build_scanner
 from morphpiece.training.clitics import clitic_ids, split_unknown_clitics, suffix_chains
 from morphpiece.training.counting import Counts, count_corpus
 from morphpiece.training.demand import read_words
-from morphpiece.training.morphology import build_casings, build_morphology
+from morphpiece.training.joining import build_casings, build_morphology
 from morphpiece.training.options import Options
 from morphpiece.training.selection import check_names, fixed_tokens, select_tokens
 from morphpiece.training.spacing import learn_spacing, usual_spacing
-from morphpiece.training.writing import build_scanner
 from morphpiece.vocabulary import Vocabulary
 
 
@@ -64,7 +64,7 @@ def retrained_models(
 
 
 def _with_vocabularies(model: Model, counts: Counts, settings: list[Options]) -> Iterator[Model]:
-    chains = suffix_chains(model.morphology.lexicon)
+    chains = suffix_chains(model.morphology.lookup)
     split_unknown_clitics(counts, chains)
     readings = read_words(model, counts.units)
     for options in settings:

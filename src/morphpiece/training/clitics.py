@@ -3,9 +3,9 @@
 from collections import Counter
 
 from morphpiece.fallback import encode_pieces
-from morphpiece.lexicon import Lexicon, Morphemes
-from morphpiece.morphemes import Role, bare, role_of
-from morphpiece.pretokenize import Unit
+from morphpiece.table.lookup import Morphemes, TableLookup
+from morphpiece.text.morphemes import Role, bare, role_of
+from morphpiece.text.pretokenize import Unit
 from morphpiece.training.counting import Counts
 from morphpiece.training.demand import morpheme_token
 from morphpiece.vocabulary import BEFORE_WORD, Kind, Vocabulary
@@ -15,18 +15,18 @@ _LONGEST_CONTRACTION = 2
 _APOSTROPHES = "'’"
 
 
-def suffix_chains(lexicon: Lexicon) -> dict[str, Morphemes]:
+def suffix_chains(lookup: TableLookup) -> dict[str, Morphemes]:
     """The commonest chains of suffixes that end the table's words, by their spelling."""
-    is_suffix = [role_of(name) is Role.SUFFIX for name in lexicon.morphemes.texts]
+    is_suffix = [role_of(name) is Role.SUFFIX for name in lookup.morphemes.texts]
     chains: Counter[tuple[int, ...]] = Counter()
-    for entry in lexicon.entries:
+    for entry in lookup.entries:
         start = len(entry)
         while start and is_suffix[entry[start - 1]]:
             start -= 1
             chains[tuple(entry[start:])] += 1
     spelled: dict[str, Morphemes] = {}
     for chain in sorted(chains, key=lambda chain: (-chains[chain], chain))[:_MOST_CHAINS]:
-        suffixes = tuple(lexicon.morphemes.texts[at] for at in chain)
+        suffixes = tuple(lookup.morphemes.texts[at] for at in chain)
         spelled.setdefault("".join(map(bare, suffixes)), suffixes)
     return spelled
 

@@ -9,9 +9,9 @@ from itertools import chain
 from numbers import Real
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.normalize import Normalizer
-from morphpiece.pretokenize import Scanner, Unit
 from morphpiece.progress import track
+from morphpiece.text.normalize import Normalizer
+from morphpiece.text.pretokenize import Scanner, Unit
 from morphpiece.vocabulary import BEFORE_DIGITS, BEFORE_WORD, SPACE, TAKES, Kind
 
 # Chunks are counted first, since that runs in C and each different chunk is then scanned once.

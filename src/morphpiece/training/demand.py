@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from morphpiece.engines.choice import start_engine
 from morphpiece.engines.encoder import is_splittable
-from morphpiece.engines.engine import start_engine
 from morphpiece.model import Model
-from morphpiece.morphemes import MAX_WORD_CHARACTERS, bare, role_of
-from morphpiece.morphology import Reading
-from morphpiece.pretokenize import Unit
 from morphpiece.progress import track
+from morphpiece.routing import Reading
+from morphpiece.text.morphemes import MAX_WORD_CHARACTERS, bare, role_of
+from morphpiece.text.pretokenize import Unit
 from morphpiece.vocabulary import Kind, Token
 
 

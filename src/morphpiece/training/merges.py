@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
-from morphpiece.pretokenize import Unit, continued
+from morphpiece.text.pretokenize import Unit, continued
 from morphpiece.vocabulary import Kind, Token
 
 # A piece is its text behind one character for its kind: strings hash far faster than tuples.

@@ -6,9 +6,9 @@ from typing import Literal
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.errors import MorphPieceError
-from morphpiece.normalize import normalization_steps
-from morphpiece.pretokenize import DIGIT_MODES
-from morphpiece.table.table import MorphTable
+from morphpiece.table.table import MorphTable, checked_table
+from morphpiece.text.normalize import normalization_steps
+from morphpiece.text.pretokenize import DIGIT_MODES
 from morphpiece.training.unigram import sentencepiece
 from morphpiece.vocabulary import FALLBACKS
 
@@ -75,17 +75,6 @@ class Options:
         given = [self.analyzer] if isinstance(self.analyzer, Analyzer) else []
         codes = [table.language for table in self.tables] + [one.language for one in given]
         return tuple(dict.fromkeys(codes))
-
-
-def checked_table(table: object) -> MorphTable:
-    if not isinstance(table, MorphTable):
-        raise MorphPieceError(
-            f"expected a MorphTable, not {type(table).__name__}; "
-            "get one from MorphTable.load, from_pretrained, from_entries or build"
-        )
-    if not table:
-        raise MorphPieceError("the table is empty; give it entries, or train without a table")
-    return table
 
 
 def _checked_special_tokens(names: Iterable[str] | None) -> tuple[str, ...]:

@@ -6,9 +6,9 @@ from itertools import chain, islice
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.model import Model
-from morphpiece.morphology import Reading
-from morphpiece.pretokenize import JOINER, LETTER, Unit, continued
 from morphpiece.progress import track
+from morphpiece.routing import Reading
+from morphpiece.text.pretokenize import JOINER, LETTER, Unit, continued
 from morphpiece.training.demand import measure_demand, morpheme_token, most_frequent_words
 from morphpiece.training.merges import learn_merges
 from morphpiece.training.options import Options
@@ -79,7 +79,7 @@ def select_tokens(
     chosen = _Selection(options.vocab_size)
     chosen.take(fixed_tokens(options, len(model.morphology.casings)))
     listed, used = _morpheme_counts(model, units, readings)
-    least = _LEAST_AFFIX_WORDS if len(model.morphology.lexicon.words) >= _LARGE_TABLE else 1
+    least = _LEAST_AFFIX_WORDS if len(model.morphology.lookup.words) >= _LARGE_TABLE else 1
     morphemes = sorted(listed, key=lambda token: (-used[token], -listed[token], token))
     affixes = [
         token
@@ -124,11 +124,11 @@ def _morpheme_counts(
     model: Model, units: Counter[Unit], readings: dict[Unit, Reading]
 ) -> tuple[dict[Token, int], Counter[Token]]:
     """For each morpheme that a word can hold: its words in the table, and in the corpus."""
-    lexicon = model.morphology.lexicon
-    in_table = Counter(lexicon.entries.values)
+    lookup = model.morphology.lookup
+    in_table = Counter(lookup.entries.values)
     listed = {
         morpheme_token(name): in_table[at]
-        for at, name in enumerate(lexicon.morphemes.texts)
+        for at, name in enumerate(lookup.morphemes.texts)
         if _is_spelled_as_word(model.scanner.classes(name.strip("#")))
     }
     used: Counter[str] = Counter()

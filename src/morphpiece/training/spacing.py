@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from morphpiece.fallback import encode_pieces
-from morphpiece.pretokenize import WHITE_SPACE
+from morphpiece.text.pretokenize import WHITE_SPACE
 from morphpiece.training.counting import Counts
 from morphpiece.vocabulary import (
     BEFORE_ANY,

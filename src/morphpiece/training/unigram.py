@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from morphpiece.extras import require_extra
-from morphpiece.pretokenize import Unit
+from morphpiece.text.pretokenize import Unit
 from morphpiece.vocabulary import Kind, Token
 
 _SCALE = 100

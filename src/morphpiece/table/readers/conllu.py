@@ -2,7 +2,6 @@
 
 import re
 
-from morphpiece.language import orthography
 from morphpiece.table.readers.format import (
     BrokenRow,
     Cells,
@@ -13,6 +12,7 @@ from morphpiece.table.readers.format import (
     marked_row,
 )
 from morphpiece.table.rows import Inflection, Row
+from morphpiece.text.language import orthography
 
 _TOKEN_NUMBER = re.compile(r"\d+([-.]\d+)?")
 _FUNCTION_WORDS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"})

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.morphemes import MAX_MORPHEMES, MAX_WORD_CHARACTERS, checked_morphemes
 from morphpiece.table.rows import Row, Segmentation
+from morphpiece.text.morphemes import MAX_MORPHEMES, MAX_WORD_CHARACTERS, checked_morphemes
 
 Cells = Sequence[str]
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.storage.documents import Document, Worksheet
+from morphpiece.storage.records import FIRST_SPACE, WHOLE_LINE, Record, records
 from morphpiece.table.readers import columns, lists, morphynet, unimorph
 from morphpiece.table.readers.columns import REMEDY, Roles, UnclearColumns
 from morphpiece.table.readers.conllu import CONLLU
-from morphpiece.table.readers.containers import Document, Worksheet
 from morphpiece.table.readers.format import Cells, Format
 from morphpiece.table.readers.morfessor import MORFESSOR
 from morphpiece.table.readers.morphemepiece import MORPHEMEPIECE
-from morphpiece.table.readers.records import FIRST_SPACE, WHOLE_LINE, Record, records
 from morphpiece.table.readers.sigmorphon import SIGMORPHON
 
 _FIXED = (CONLLU, morphynet.DERIVATIONS, morphynet.INFLECTIONS, unimorph.DERIVATIONS, MORFESSOR)

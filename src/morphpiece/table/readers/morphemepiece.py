@@ -1,8 +1,8 @@
 """MorphemePiece's lookup: `un##` is a prefix, `##ing` a suffix, and `##` a joint."""
 
-from morphpiece.morphemes import bare
 from morphpiece.table.readers.format import Cells, Format, Noise, Origin, checked_word, marked_row
 from morphpiece.table.rows import Segmentation
+from morphpiece.text.morphemes import bare
 
 
 def _segmentation(cells: Cells, origin: Origin) -> list[Segmentation]:

@@ -2,8 +2,6 @@
 
 from sys import intern
 
-from morphpiece.letters import shared_letters
-from morphpiece.morphemes import MAX_MORPHEMES, Role, marked
 from morphpiece.table.readers.format import (
     BrokenRow,
     Cells,
@@ -15,6 +13,8 @@ from morphpiece.table.readers.format import (
 )
 from morphpiece.table.readers.unimorph import is_features
 from morphpiece.table.rows import Derivation, Inflection
+from morphpiece.text.letters import shared_letters
+from morphpiece.text.morphemes import MAX_MORPHEMES, Role, marked
 
 _ROLES = {"prefix": Role.PREFIX, "suffix": Role.SUFFIX}
 

@@ -3,7 +3,6 @@
 import re
 from sys import intern
 
-from morphpiece.morphemes import Role, marked
 from morphpiece.table.readers.format import (
     Cells,
     Format,
@@ -13,6 +12,7 @@ from morphpiece.table.readers.format import (
     wiktionary_word,
 )
 from morphpiece.table.rows import Derivation, Inflection
+from morphpiece.text.morphemes import Role, marked
 
 _FEATURES = re.compile(r"[A-Z][A-Z0-9.+_/]*([;|(].*)?")
 _PARTS_OF_SPEECH = re.compile(r"[A-Z.]+:[A-Z.]+")

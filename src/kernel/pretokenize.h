@@ -1,0 +1,40 @@
+/* Cutting text into chunks at white space, and a chunk into units. Mirrors text/pretokenize.py. */
+#pragma once
+
+#include "vocabulary.h"
+
+typedef enum { SINGLE, RIGHT_TO_LEFT, LEFT_TO_RIGHT, LEARNED, DIGIT_MODES } DigitMode;
+
+typedef struct {
+    Numbers range_starts, range_classes;
+    uint8_t *basic_classes; /* one for each code point of the basic plane */
+    DigitMode digits;
+    TextMap clitics;
+} Scanner;
+
+void scanner_load(Loader *loader, Scanner *scanner, DigitMode digits, Texts clitics);
+
+typedef struct {
+    Kind kind;
+    Text text;
+} Unit;
+
+/* Gives the units of `rest` one at a time. Start it with the first three fields. */
+typedef struct {
+    const Scanner *scanner;
+    Text rest;
+    bool surrogates_are_valid;
+    uint8_t previous_class;
+    /* What is left of a run that is being cut: */
+    Kind run_kind;
+    size_t run_bytes, run_characters;
+} Units;
+
+Unit next_unit(Units *units);
+
+enum { BLOCK_BYTES = 64 };
+
+/* A bit for each of a block's bytes: whether it is white space. */
+typedef uint64_t (*SpaceFinder)(const uint8_t *block);
+
+SpaceFinder choose_space_finder(bool simd);

@@ -1,0 +1,133 @@
+#include "routing.h"
+
+#include <stdio.h>
+
+void morphology_load(Loader *loader, Morphology *self, const Search *searches, uint32_t transducers,
+                     uint32_t sources) {
+    lexicon_load(loader, &self->lexicon, sources);
+    self->casings = casings_load(loader);
+    self->transducer_casings =
+        load_numbers(loader, "transducer_casings", transducers, self->casings.count);
+    self->transducers = ALLOCATE(loader, Transducer, transducers);
+    for (uint32_t at = 0; at < transducers; at++) {
+        snprintf(loader->prefix, sizeof loader->prefix, "fst%u.", (unsigned)at);
+        transducer_load(loader, &self->transducers[at], searches[at], self->lexicon.morphemes);
+    }
+    loader->prefix[0] = '\0';
+}
+
+size_t spell(const Morphology *self, const Morphemes *morphemes, Lattice *lattice, uint8_t *out) {
+    const uint32_t *numbers = morphemes->numbers, count = morphemes->count;
+    const uint8_t *roles = self->lexicon.roles;
+    if (count < 2 || roles[numbers[0]] == SUFFIX || roles[numbers[count - 1]] == PREFIX) return 0;
+    const Entry *entry = entry_of_morphemes(&self->lexicon, morphemes);
+    if (entry) return (size_t)(append(out, word_of(entry)) - out);
+    size_t size = 0;
+    for (uint32_t at = 0; at < self->transducer_casings.count && !size; at++) {
+        size = spelling(&self->transducers[at], numbers, count, lattice, out);
+    }
+    return size;
+}
+
+static bool gives_back(const Morphology *self, const Morphemes *morphemes, Text form,
+                       Lattice *lattice) {
+    uint8_t spelled[MAX_WORD_BYTES + PADDING];
+    size_t size = spell(self, morphemes, lattice, spelled);
+    if (size) return same_text((Text){spelled, size}, form);
+    for (uint32_t at = 0; at < morphemes->count; at++) {
+        Text letters = bare(text_at(self->lexicon.morphemes, morphemes->numbers[at]));
+        if (!same_text(letters, slice(form, 0, MIN(letters.size, form.size)))) return false;
+        form = slice(form, letters.size, form.size);
+    }
+    return form.size == 0;
+}
+
+static bool accept(Reading *reading, bool from_table, Text form, uint32_t marker) {
+    reading->from_table = from_table;
+    reading->form = form;
+    reading->marker = marker;
+    return true;
+}
+
+static bool from_table(const Morphology *self, Text form, uint32_t marker, Reading *reading) {
+    const Entry *entry = entry_of_word(&self->lexicon, form);
+    if (!entry) return false;
+    Morphemes *morphemes = &reading->morphemes;
+    morphemes->count = entry->count;
+    morphemes->variant = entry->variant;
+    append((uint8_t *)morphemes->numbers, as_bytes(entry->numbers, entry->count));
+    return accept(reading, true, form, marker);
+}
+
+static bool from_transducer(const Morphology *self, const Transducer *fst, Text form,
+                            uint32_t marker, uint32_t characters, Lattice *lattice,
+                            Reading *reading) {
+    uint32_t allomorphs[MAX_STEPS];
+    uint32_t limit = confidence_limit(fst, characters, marker != NONE);
+    Morphemes *morphemes = &reading->morphemes;
+    morphemes->count = analyse(fst, form, limit, lattice, allomorphs);
+    if (morphemes->count > MAX_MORPHEMES) return false;
+    for (uint32_t at = 0; at < morphemes->count; at++) {
+        morphemes->numbers[at] = fst->meanings[allomorphs[at]].morpheme;
+        __builtin_prefetch(&fst->by_morpheme.starts[morphemes->numbers[at]]);
+        __builtin_prefetch(surface_of(fst, allomorphs[at]).bytes);
+    }
+    morphemes->variant = 0;
+    while (entry_of_morphemes(&self->lexicon, morphemes)) morphemes->variant++;
+    return morphemes->variant < MAX_VARIANTS && gives_back(self, morphemes, form, lattice) &&
+           accept(reading, false, form, marker);
+}
+
+static Text text_of(const Form *form) { return (Text){form->bytes, form->size}; }
+
+/* No character has over four bytes, so that the forms of a word that passes fit their buffers. */
+static uint32_t count_characters(Text word) {
+    uint32_t count = 0;
+    for (size_t at = 0; at < word.size; count++)
+        at += first_character(slice(word, at, word.size), false).size;
+    return count;
+}
+
+void prefetch_word(const Morphology *self, Text word) {
+    textmap_prefetch(&self->lexicon.by_word, 0, word);
+    textmap_prefetch(&self->lexicon.morpheme_numbers, STEM, word);
+    Form forms[2];
+    if (self->casings.count && word.size <= MAX_WORD_CHARACTERS &&
+        small_forms(self->casings, 0, word, forms)) {
+        textmap_prefetch(&self->lexicon.by_word, 0, text_of(forms));
+    }
+}
+
+bool read_word(const Morphology *self, Text word, Lattice *lattice, Reading *reading) {
+    if (word.size == 0 || word.size > MAX_WORD_BYTES) return false;
+    if (word.size > MAX_WORD_CHARACTERS && count_characters(word) > MAX_WORD_CHARACTERS)
+        return false;
+    if (from_table(self, word, NONE, reading)) return true;
+    reading->morphemes.numbers[0] = morpheme_number(&self->lexicon, STEM, word);
+    if (reading->morphemes.numbers[0] != NONE) {
+        reading->morphemes.count = 1;
+        reading->morphemes.variant = 0;
+        return accept(reading, true, word, NONE);
+    }
+    Form *forms = reading->forms;
+    for (uint32_t casing = 0; casing < self->casings.count; casing++) {
+        unsigned count = small_forms(self->casings, casing, word, forms);
+        for (Form *form = forms; form < forms + count; form++) {
+            if (from_table(self, text_of(form), form->marker, reading)) return true;
+        }
+    }
+    uint32_t characters = count_characters(word);
+    for (uint32_t at = 0; at < self->transducer_casings.count; at++) {
+        const Transducer *fst = &self->transducers[at];
+        if (from_transducer(self, fst, word, NONE, characters, lattice, reading)) return true;
+        unsigned count =
+            small_forms(self->casings, self->transducer_casings.values[at], word, forms);
+        for (Form *form = forms; form < forms + count; form++) {
+            if (from_transducer(self, fst, text_of(form), form->marker, characters, lattice,
+                                reading)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}

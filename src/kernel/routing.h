@@ -1,0 +1,34 @@
+/* From a word to its morphemes and back. Mirrors routing.py. */
+#pragma once
+
+#include "casing.h"
+#include "fst.h"
+#include "table.h"
+
+typedef struct {
+    Lexicon lexicon;
+    Casings casings;
+    Transducer *transducers;
+    Numbers transducer_casings;
+} Morphology;
+
+typedef struct {
+    Morphemes morphemes;
+    bool from_table;
+    Text form;
+    uint32_t marker; /* the case marker, or NONE */
+    Form forms[2];   /* where `form` lies if it is not the word itself */
+} Reading;
+
+void morphology_load(Loader *loader, Morphology *morphology, const Search *searches,
+                     uint32_t transducers, uint32_t sources);
+
+/* Fetches what `read_word` will look up first. */
+void prefetch_word(const Morphology *morphology, Text word);
+
+bool read_word(const Morphology *morphology, Text word, Lattice *lattice, Reading *reading);
+
+/* Writes the word from the reversed table or a transducer, at most MAX_WORD_BYTES + 1 bytes,
+ * to a padded buffer. Returns its size, or 0 where the morphemes are to be joined plainly. */
+size_t spell(const Morphology *morphology, const Morphemes *morphemes, Lattice *lattice,
+             uint8_t *out);

@@ -1,0 +1,128 @@
+"""The commands that measure tokenizers."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from morphpiece.analyzer import Analyzer
+from morphpiece.cli.options import corpus_options, load_tokenizer
+from morphpiece.corpus import read_corpus
+from morphpiece.evaluation import comparison
+from morphpiece.evaluation.baselines import BASELINES
+from morphpiece.evaluation.gold import read_golds
+from morphpiece.evaluation.page import page
+from morphpiece.evaluation.scores import formatted, label_of, score_analyzer, score_tokenizer
+from morphpiece.evaluation.subjects import load_subject, our_subject
+from morphpiece.progress import showing_progress
+from morphpiece.storage.files import check_writable, replacing
+
+_model = click.option(
+    "-m", "--model", default="eng", metavar="MODEL", help="A bundled language or a tokenizer file."
+)
+_gold = click.option(
+    "--gold",
+    "gold_files",
+    multiple=True,
+    metavar="FILE",
+    help="Segmented words or sentences, or a treebank. Repeat it for several.",
+)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("corpus", nargs=-1)
+@_model
+@click.option("--analyzer", metavar="FILE", help="Score this analyzer, and no tokenizer.")
+@click.option("--guess", is_flag=True, help="Let the analyzer guess unknown stems.")
+@_gold
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@corpus_options
+def evaluate(
+    corpus: tuple[str, ...],
+    model: str,
+    analyzer: str | None,
+    guess: bool,
+    gold_files: tuple[str, ...],
+    as_json: bool,
+    field: str,
+    document: str,
+) -> None:
+    """Score a tokenizer or an analyzer on a corpus and gold files."""
+    if not corpus and not gold_files:
+        raise click.UsageError("Give a corpus or --gold.")
+    if guess and not analyzer:
+        raise click.UsageError("A tokenizer never guesses; --guess goes with --analyzer.")
+    golds = read_golds(gold_files)
+    texts = read_corpus(corpus, field=field, document=document) if corpus else None
+    with showing_progress(sys.stderr.isatty()):
+        if analyzer:
+            scores = score_analyzer(Analyzer.load(analyzer), texts, golds, guess=guess)
+        else:
+            scores = score_tokenizer(our_subject(model, load_tokenizer(model)), texts, golds)
+    if as_json:
+        click.echo(json.dumps(scores, indent=2, ensure_ascii=False))
+        return
+    width = max(len(label_of(key)) for key in scores)
+    for key, value in scores.items():
+        click.echo(f"{label_of(key):<{width}}  {formatted(value):>8}")
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("corpus", nargs=-1, required=True)
+@_model
+@click.option("-o", "--output", default="comparison.html", metavar="FILE", help="The page.")
+@click.option(
+    "--with",
+    "others",
+    multiple=True,
+    metavar="TOKENIZER",
+    help="A Hugging Face name or file, a SentencePiece model, or one of ours. Repeat it for more.",
+)
+@_gold
+@click.option(
+    "--baselines", default=",".join(BASELINES), help="Which to train, with commas, or none."
+)
+@click.option(
+    "--keep-whole",
+    default=",".join(map(str, comparison.KEEP_WHOLE)),
+    help="The settings to train ours again with, or none.",
+)
+@click.option("--sample", "samples", multiple=True, metavar="TEXT", help="A sentence to show.")
+@corpus_options
+def compare(
+    corpus: tuple[str, ...],
+    model: str,
+    output: str,
+    others: tuple[str, ...],
+    gold_files: tuple[str, ...],
+    baselines: str,
+    keep_whole: str,
+    samples: tuple[str, ...],
+    field: str,
+    document: str,
+) -> None:
+    """Put a tokenizer beside others on the same text, in one HTML page."""
+    if unknown := [name for name in _items(baselines) if name not in BASELINES]:
+        raise click.UsageError(f"{unknown[0]!r} is not one of {', '.join(BASELINES)}.")
+    if not all(map(str.isdecimal, _items(keep_whole))):
+        raise click.UsageError("--keep-whole takes whole numbers, as in 0,1000.")
+    check_writable(output)
+    with showing_progress():
+        compared = comparison.compare(
+            our_subject(f"morphpiece {Path(model).name}", load_tokenizer(model)),
+            [load_subject(name) for name in others],
+            read_corpus(corpus, field=field, document=document),
+            read_golds(gold_files),
+            baselines=_items(baselines),
+            keep_whole=list(map(int, _items(keep_whole))),
+            samples=samples,
+        )
+    title = f"Tokenizers on {', '.join(Path(path).name for path in corpus[:3])}"
+    with replacing(output) as temporary:
+        temporary.write_text(page(compared, title), "utf-8", errors="replace")
+    click.echo(f"Wrote {output}.", err=True)
+
+
+def _items(option: str) -> list[str]:
+    return [] if option == "none" else option.replace(",", " ").split()

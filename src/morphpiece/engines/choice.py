@@ -1,0 +1,74 @@
+"""What an engine does, and which one a model gets."""
+
+import os
+from array import array
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from morphpiece.engines.decoder import Decoder
+from morphpiece.engines.encoder import Encoder
+from morphpiece.engines.kernel import kernel_wanted
+from morphpiece.model import Model
+from morphpiece.routing import Reading
+from morphpiece.text.pretokenize import DIGIT_MODES
+from morphpiece.vocabulary import FALLBACKS
+
+
+class Engine(Protocol):
+    name: str
+
+    def encode(self, text: str | bytes, /) -> list[int]: ...
+
+    def encode_batch(self, parts: Sequence[str | bytes | int], threads: int, /) -> tuple[Any, Any]:
+        """Two buffers: the ids (32 bits), and where each part's ids end (64). An int is an id."""
+
+    def decode(self, ids: list[int], skip_special: bool, /) -> bytes:
+        """Raises IndexError or TypeError for what is not an id."""
+
+    def read(self, word: str, /) -> tuple[tuple[str, ...], bool, str, int | None, int] | None:
+        """The fields of a `Reading`."""
+
+
+class PythonEngine:
+    name = "python"
+
+    def __init__(self, model: Model) -> None:
+        model.check()
+        self._model = model
+        self._encoder = Encoder(model)
+
+    def encode(self, text: str | bytes, /) -> list[int]:
+        return self._encoder.encode(text)
+
+    def encode_batch(self, parts: Sequence[str | bytes | int], threads: int, /) -> tuple[Any, Any]:
+        ids, ends = array("I"), array("q")
+        for part in parts:
+            ids.extend([part] if isinstance(part, int) else self.encode(part))
+            ends.append(len(ids))
+        return ids, ends
+
+    def decode(self, ids: list[int], skip_special: bool, /) -> bytes:
+        if min(ids, default=0) < 0:
+            raise IndexError("negative id")
+        decoder = Decoder(self._model, skip_special=skip_special)
+        return b"".join(map(decoder.push, ids)) + decoder.finish()
+
+    def read(self, word: str, /) -> Reading | None:
+        return self._model.morphology.read(word)
+
+
+def start_engine(model: Model) -> Engine:
+    """Raises ValueError if the model's arrays contradict each other."""
+    if not kernel_wanted():
+        return PythonEngine(model)
+    from morphpiece import _kernel
+
+    searches = tuple(transducer.search for transducer in model.morphology.transducers)
+    return _kernel.Engine(
+        model.to_contents().arrays,
+        searches,
+        DIGIT_MODES.index(model.scanner.digits),
+        FALLBACKS.index(model.vocabulary.fallback),
+        len(model.morphology.lookup.source_names),
+        os.environ.get("MORPHPIECE_SIMD", "").lower() != "off",
+    )

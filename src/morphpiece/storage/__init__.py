@@ -1,0 +1,1 @@
+"""Files: opening those of users, and writing ours."""

@@ -1,0 +1,1 @@
+"""From rows to entries. `entries.py` runs the steps."""

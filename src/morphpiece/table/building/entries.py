@@ -1,0 +1,152 @@
+"""From rows to entries: choose each word's parent, then chain the parents down to the root."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
+
+from morphpiece.progress import track
+from morphpiece.table.building.evidence import Evidence
+from morphpiece.table.building.guesses import RuleGuesser
+from morphpiece.table.building.links import Link, chain, expanded
+from morphpiece.table.building.overrides import Overrides
+from morphpiece.table.building.parents import ParentChooser, function_words
+from morphpiece.table.building.stems import mark_stems
+from morphpiece.table.building.steps import Step, morphemes_of, parent_of, stems_of
+from morphpiece.table.entry import Entry
+from morphpiece.table.readers.frequencies import Frequencies
+from morphpiece.table.report import BuildReport
+from morphpiece.table.rows import Derivation, Inflection, Row, Segmentation
+
+
+def build_entries(
+    rows: Iterable[Row],
+    report: BuildReport,
+    *,
+    language: str,
+    frequencies: Frequencies,
+    overrides: Overrides,
+) -> Iterator[Entry]:
+    """Segmentations alone stay as they are written. Among other rows their stems are expanded."""
+    segmentations: list[Segmentation] = []
+    steps: list[Step] = []
+    for row in rows:
+        if isinstance(row, Segmentation):
+            segmentations.append(row)
+        else:
+            steps.append(row)
+    entries = overrides.apply(_first_of_each_word(segmentations, report))
+    if steps:
+        _segment_forms(steps)
+        steps.sort(key=attrgetter("word"))
+        evidence = Evidence(steps, frequencies)
+        chooser = ParentChooser(evidence, function_words(language), overrides.banned)
+        entries = _chained(steps, _Linker({e.word: e for e in entries}, chooser, report))
+    for word, morphemes, source, line, _ in entries:
+        yield Entry(word, morphemes, source, line, frequencies.of(word))
+
+
+def _first_of_each_word(rows: list[Segmentation], report: BuildReport) -> Iterator[Entry]:
+    first: dict[str, tuple[str, ...]] = {}
+    for row in mark_stems(rows):
+        if row.word in first:
+            same = first[row.word] == row.pieces
+            report.drop(row, "duplicate" if same else "an earlier row splits the word")
+        else:
+            first[row.word] = row.pieces
+            yield Entry(row.word, row.pieces, row.source, row.line)
+    rows.clear()
+
+
+def _segment_forms(steps: list[Step]) -> None:
+    """Fill in the pieces of forms. A file that splits its forms leaves out irregular ones only."""
+    with_pieces = {step.source for step in steps if isinstance(step, Inflection) and step.pieces}
+
+    def unsplit() -> Iterator[tuple[int, Inflection]]:
+        for index, step in enumerate(steps):
+            if isinstance(step, Inflection) and step.source not in with_pieces:
+                yield index, step
+
+    if any(unsplit()):
+        from morphpiece.table.building.forms import FormSegmenter  # loads Morfessor
+
+        segmenter = FormSegmenter.learn(step for _, step in unsplit())
+        for index, step in track(unsplit(), "Splitting forms", len(steps)):
+            steps[index] = step._replace(pieces=segmenter.segment(step.lemma, step.word))
+
+
+class _Linker:
+    """Gives each word its one link: as given, else by its best row, else by a guess."""
+
+    def __init__(
+        self, given: Mapping[str, Entry], chooser: ParentChooser, report: BuildReport
+    ) -> None:
+        self.given = given
+        self._chooser = chooser
+        self._guesser = RuleGuesser(chooser)
+        self._report = report
+
+    def link(self, word: str, rows: Sequence[Step], origin: Step | Entry) -> Link:
+        """`origin` is a row that mentions the word, to name as its source if it is a root."""
+        if word in self.given:
+            for unused in rows:
+                self._report.drop(unused, "the word's split is given")
+            return Link(self.given[word])
+        row = self._chooser.choose(rows, self._report.drop)
+        if row is None:
+            is_whole = word.lower() in self._chooser.function_words
+            guess = None if is_whole else self._guesser.guess(word)
+            return Link(guess or Entry(word, (word,), origin.source, origin.line))
+        if isinstance(row, Derivation) and row.affix[0] == "#":
+            # In `technology`, `techno` is the prefix and not the music.
+            compound = self._guesser.neoclassical(word)
+            if compound and compound.morphemes == (f"{row.parent.lower()}#", row.affix):
+                return Link(Entry(word, compound.morphemes, row.source, row.line))
+        return Link(Entry(word, morphemes_of(row) or (word,), row.source, row.line), row)
+
+    def cut(self, link: Link, reason: str) -> None:
+        if link.row:
+            self._report.drop(link.row, reason)
+
+
+def _chained(steps: list[Step], linker: _Linker) -> Iterator[Entry]:
+    """Only words that others are built on are held. The many inflected forms stream through."""
+    origins: dict[str, Step | Entry] = {}
+    for step in steps:
+        for stem in (parent_of(step), *stems_of(morphemes_of(step))):
+            origins.setdefault(stem, step)
+    for entry in linker.given.values():
+        for stem in stems_of(entry.morphemes):
+            origins.setdefault(stem, entry)
+
+    own_rows: dict[str, list[Step]] = {word: [] for word in origins}
+    for step in steps:
+        if step.word in own_rows:
+            own_rows[step.word].append(step)
+    links = {
+        word: linker.link(word, rows, rows[0] if rows else origins[word])
+        for word, rows in track(own_rows.items(), "Choosing parents", len(own_rows))
+    }
+    del origins, own_rows
+    chained = chain(links, linker.cut)
+    for word, morphemes in chained.items():
+        yield links[word].entry._replace(morphemes=morphemes)
+    del links
+
+    for rows in _taken_by_word(steps):
+        if (word := rows[0].word) not in chained:
+            link = linker.link(word, rows, rows[0])
+            if word not in linker.given:
+                yield link.entry._replace(morphemes=expanded(link, chained, linker.cut))
+    for word, entry in linker.given.items():
+        if word not in chained:
+            yield entry._replace(morphemes=expanded(Link(entry), chained, linker.cut))
+
+
+def _taken_by_word(steps: list[Step]) -> Iterator[list[Step]]:
+    """Each word's rows. They leave `steps`, so that their memory can go to the table."""
+    steps.reverse()
+    rows: list[Step] = []
+    for _ in track(range(len(steps)), "Chaining", len(steps)):
+        rows.append(steps.pop())
+        if not steps or steps[-1].word != rows[0].word:
+            yield rows
+            rows = []

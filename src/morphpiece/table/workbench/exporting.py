@@ -1,0 +1,27 @@
+"""A table as rows of words and morphemes, which build the same table again."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from morphpiece.storage.files import StrPath
+from morphpiece.storage.sheets import writing_sheet
+from morphpiece.table.table import MorphTable
+from morphpiece.text.morphemes import JOINT
+
+_TELLING_SPLITS = 100
+
+
+def export(table: MorphTable, path: StrPath) -> None:
+    """Write `word, morphemes` rows, sorted: CSV or xlsx if the suffix says so, else TSV."""
+    with writing_sheet(path) as write:
+        for row in exported_rows(table):
+            write(row)
+
+
+def exported_rows(table: MorphTable) -> Iterator[tuple[str, str]]:
+    splits = (entry.morphemes for entry in table.entries() if len(entry.morphemes) > 1)
+    has_affixes = any("#" in "".join(split) for split in islice(splits, _TELLING_SPLITS))
+    for word, morphemes, *_ in table.entries():
+        # With no affix in sight, a reader would take `rain coat` for pieces of unknown roles.
+        is_compound = not has_affixes and "#" not in "".join(morphemes)
+        yield word, (f" {JOINT} " if is_compound else " ").join(morphemes)

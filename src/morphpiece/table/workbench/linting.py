@@ -1,0 +1,79 @@
+"""Finding the entries that a curator should look at."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from morphpiece.progress import track
+from morphpiece.table.entry import Entry
+from morphpiece.table.resemblance import folded, spells
+from morphpiece.table.table import MorphTable
+from morphpiece.table.workbench.provenance import place_of
+from morphpiece.text.alignment import align
+from morphpiece.text.morphemes import Role, bare, role_of
+
+Kind = Literal["misspelled", "collision", "one-off affix"]
+
+# An affix may be written with other letters altogether, if this many words write it so.
+_REGULAR = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    word: str
+    message: str
+    place: str
+    """The file and line of the entry's row."""
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.kind}: {self.message}"
+
+
+def lint(table: MorphTable) -> list[Finding]:
+    """Splits that do not spell their word, words that share a split, and affixes of one word."""
+    entries = list(table.entries())
+    return [*_misspelled(entries), *_collisions(entries), *_one_off_affixes(entries)]
+
+
+def _misspelled(entries: Sequence[Entry]) -> Iterator[Finding]:
+    changed = [entry for entry in entries if "".join(map(bare, entry.morphemes)) != entry.word]
+    unlike = [_unlike_affixes(entry) for entry in track(changed, "Checking splits", len(changed))]
+    uses = Counter(pair for pairs in unlike for pair in pairs)
+    for entry, pairs in zip(changed, unlike, strict=True):
+        if not spells(entry.word, entry.morphemes) or any(uses[pair] < _REGULAR for pair in pairs):
+            message = f"{' '.join(entry.morphemes)!r} does not spell {entry.word!r}"
+            yield Finding("misspelled", entry.word, message, place_of(entry))
+
+
+def _unlike_affixes(entry: Entry) -> list[tuple[str, str]]:
+    """The affixes that share no letter with their part of the word, each with that part."""
+    spans = align(entry.word, entry.morphemes)
+    return [
+        (morpheme, entry.word[start:end])
+        for morpheme, (start, end) in zip(entry.morphemes, spans, strict=True)
+        if role_of(morpheme) is not Role.STEM and len(bare(morpheme)) > 1
+        if set(folded(morpheme)).isdisjoint(folded(entry.word[max(0, start - 1) : end]))
+    ]
+
+
+def _collisions(entries: Sequence[Entry]) -> Iterator[Finding]:
+    first: dict[tuple[str, ...], str] = {}
+    for entry in entries:
+        other = first.setdefault(entry.morphemes, entry.word)
+        if other != entry.word:
+            message = f"{entry.word!r} and {other!r} are both {' '.join(entry.morphemes)!r}"
+            yield Finding("collision", entry.word, message, place_of(entry))
+
+
+def _one_off_affixes(entries: Sequence[Entry]) -> Iterator[Finding]:
+    takers = defaultdict(list)
+    for entry in entries:
+        for morpheme in set(entry.morphemes):
+            if role_of(morpheme) is not Role.STEM:
+                takers[morpheme].append(entry)
+    for affix, (entry, *others) in sorted(takers.items()):
+        if not others:
+            message = f"only {entry.word!r} has {affix!r}"
+            yield Finding("one-off affix", entry.word, message, place_of(entry))

@@ -1,0 +1,34 @@
+"""The words of a corpus, as a table would list them."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+import regex
+
+from morphpiece.errors import MorphPieceError
+from morphpiece.progress import track
+from morphpiece.text.language import orthography
+from morphpiece.text.morphemes import MAX_WORD_CHARACTERS
+
+
+def count_words(
+    texts: Iterable[str], language: str, inner_characters: str = ""
+) -> list[tuple[str, int]]:
+    """Most frequent first. `Walks` counts as `walks` if the corpus has that too."""
+    if isinstance(texts, str | bytes):
+        raise MorphPieceError("texts is one string; give a list of texts, or read_corpus(path)")
+    letters = r"[\p{L}\p{M}]+"
+    inner = f"(?:[{regex.escape(inner_characters)}]{letters})*" if inner_characters else ""
+    pattern = regex.compile(letters + inner)
+    written: Counter[str] = Counter()
+    for text in track(texts, "Counting words"):
+        written.update(pattern.findall(unicodedata.normalize("NFC", text)))
+    if not written:
+        raise MorphPieceError("the corpus has no words; give a file of running text")
+    lower = orthography(language).lower
+    counts: Counter[str] = Counter()
+    for word, count in written.items():
+        if len(word) <= MAX_WORD_CHARACTERS:
+            counts[lower(word) if lower(word) in written else word] += count
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))

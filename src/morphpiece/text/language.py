@@ -1,0 +1,49 @@
+"""Language codes, and the little that building needs to know of a language's writing."""
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.resources import files
+
+from morphpiece.errors import MorphPieceError
+
+
+def language_code(language: str) -> str:
+    """The ISO 639-3 code for a two- or three-letter code."""
+    import iso639  # loading its tables takes longer than loading a tokenizer
+
+    code = str(language).strip().lower()
+    if len(code) == 3 and code.isascii() and code.isalpha() and "qaa" <= code <= "qtz":
+        return code
+    for find in (iso639.Language.from_part3, iso639.Language.from_part1):
+        try:
+            return str(find(code).part3)
+        except iso639.LanguageNotFoundError:
+            continue
+    raise MorphPieceError(
+        f"unknown language {language!r}; give an ISO 639 code such as eng or en, "
+        "or one of qaa to qtz for a language that has none"
+    )
+
+
+@dataclass(frozen=True)
+class Orthography:
+    capitals: dict[str, str] = field(default_factory=dict)
+    suffix_marks: str = "'’"
+
+    def lower(self, text: str) -> str:
+        return text.translate(self._to_small).lower()
+
+    def upper(self, text: str) -> str:
+        return text.translate(str.maketrans(self.capitals)).upper()
+
+    @cached_property
+    def _to_small(self) -> dict[int, str]:
+        # Python lowers İ to i and a combining dot, which no table should hold.
+        return {ord("İ"): "i"} | {ord(capital): small for small, capital in self.capitals.items()}
+
+
+@cache
+def orthography(language: str) -> Orthography:
+    known = tomllib.loads(files("morphpiece.text").joinpath("language.toml").read_text("utf-8"))
+    return Orthography(**known.get(language, {}))

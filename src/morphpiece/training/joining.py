@@ -1,0 +1,83 @@
+"""Joining tables and their analyzers into a tokenizer's morphology."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from morphpiece.analyzer import Analyzer
+from morphpiece.fst.learning import learn_transducer
+from morphpiece.fst.transducer import Transducer
+from morphpiece.routing import Morphology
+from morphpiece.table.entry import Entry
+from morphpiece.table.lookup import Morphemes, TableLookup
+from morphpiece.table.table import MorphTable
+from morphpiece.text.casing import Casing
+from morphpiece.text.morphemes import MAX_WORD_CHARACTERS
+from morphpiece.text.normalize import Normalizer
+from morphpiece.text.pretokenize import Unit
+from morphpiece.training.characters import build_casing
+from morphpiece.training.counting import Counts
+from morphpiece.training.options import Options
+from morphpiece.vocabulary import Kind
+
+
+def build_casings(options: Options) -> tuple[Casing, ...]:
+    """The different casings of the languages, in order."""
+    casings = [build_casing(language) for language in options.languages]
+    return tuple(casing for at, casing in enumerate(casings) if casing not in casings[:at])
+
+
+def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -> Morphology:
+    tables = [_usable_entries(table, normalizer) for table in options.tables]
+    analyzers = []
+    if isinstance(options.analyzer, Analyzer):
+        analyzers = [(options.analyzer._transducer, options.analyzer.language)]
+    elif options.analyzer == "auto":
+        analyzers = [
+            (_transducer_of(entries), table.language)
+            for table, entries in zip(options.tables, tables, strict=True)
+        ]
+
+    merged = {word: entry for entries in reversed(tables) for word, entry in entries.items()}
+    sharing: defaultdict[Morphemes, list[Entry]] = defaultdict(list)
+    for entry in merged.values():
+        sharing[entry.morphemes].append(entry)
+
+    def commonest_first(entry: Entry) -> tuple[int, float, str]:
+        return -counts.units[Unit(Kind.STEM, entry.word)], -entry.frequency, entry.word
+
+    lookup = TableLookup.of(
+        (
+            (entry.word, entry.morphemes, variant, entry.source)
+            for entries in sharing.values()
+            for variant, entry in enumerate(sorted(entries, key=commonest_first))
+        ),
+        (name for transducer, _ in analyzers for name in transducer.allomorphs.names.texts),
+    )
+    casings = build_casings(options)
+    return Morphology(
+        lookup,
+        casings,
+        tuple(
+            replace(transducer, allomorphs=transducer.allomorphs.among(lookup.morphemes))
+            for transducer, _ in analyzers
+        ),
+        tuple(casings.index(build_casing(language)) for _, language in analyzers),
+    )
+
+
+def _transducer_of(entries: dict[str, Entry]) -> Transducer:
+    """Without the rarer silent morphemes, which took two thirds of the time to reject a name."""
+    return learn_transducer([entry[:2] for entry in entries.values()], least_silent_share=0.02)
+
+
+def _usable_entries(table: MorphTable, normalizer: Normalizer) -> dict[str, Entry]:
+    """Normalised as the text will be. Where two words become one, the one unchanged wins."""
+    entries: dict[str, Entry] = {}
+    for entry in table.entries():
+        word, morphemes = entry.word, entry.morphemes
+        if normalizer.steps:
+            word, morphemes = normalizer(word), tuple(map(normalizer, morphemes))
+        fits = max(len(word), *map(len, morphemes)) <= MAX_WORD_CHARACTERS
+        if fits and (word == entry.word or word not in entries):
+            entries[word] = entry._replace(word=word, morphemes=morphemes)
+    return entries

@@ -1,0 +1,100 @@
+"""Saved tokenizers and analyzers: old ones open, and bad ones are refused."""
+
+import json
+import random
+import struct
+from array import array
+from unittest import mock
+
+import pytest
+
+from conftest import FIXTURES, on_python
+from morphpiece import Analyzer, MorphPieceError, Tokenizer
+from morphpiece.storage import container
+
+
+@pytest.fixture(params=["", "python"])
+def engine(request, monkeypatch):
+    monkeypatch.setenv("MORPHPIECE_ENGINE", request.param)
+
+
+@pytest.mark.parametrize("fallback", ["bpe", "wordpiece", "unigram"])
+def test_a_tokenizer_of_format_1_gives_the_same_ids(engine, fallback):
+    tokenizer = Tokenizer.load(FIXTURES / f"{fallback}-v1.morphpiece")
+    expected = json.loads((FIXTURES / "ids-v1.json").read_bytes())
+    assert tokenizer.encode(expected["text"]) == expected[fallback]
+    assert tokenizer.decode(expected[fallback]) == expected["text"]
+
+
+def test_an_analyzer_of_format_1_opens(engine):
+    analyzer = Analyzer.load(FIXTURES / "analyzer-v1.fst")
+    assert analyzer.analyze("reblogging").morphemes == ("re#", "blog", "#ing")
+    assert analyzer.analyze("zorbed", guess=True).morphemes == ("zorb", "#ed")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda data: b"", "is empty"),
+        (lambda data: b'{"model": {}}', "not a morphpiece tokenizer"),
+        (lambda data: data[:-100], "damaged"),
+        (lambda data: data[:14], "damaged"),
+        (lambda data: data[:900] + b"?" + data[901:], "wrong checksum"),
+        (lambda data: data[:12] + struct.pack("<I", 99) + data[16:], "upgrade morphpiece"),
+        (lambda data: (FIXTURES / "table-v1.db").read_bytes(), "is a table"),
+        (lambda data: (FIXTURES / "analyzer-v1.fst").read_bytes(), "is a saved analyzer"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_cause(small_file, write, change, cause):
+    with pytest.raises(MorphPieceError, match=f"bad.morphpiece .*{cause}"):
+        Tokenizer.load(write(change(small_file.read_bytes()), "bad.morphpiece"))
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(MorphPieceError, match="cannot read .*absent"):
+        Tokenizer.load(tmp_path / "absent")
+
+
+def test_wrong_arrays_under_a_right_checksum_are_refused_or_harmless(small):
+    chance = random.Random(0)
+    settings, arrays = small._model.to_contents()
+    refused = 0
+    for name in sorted(arrays) * 6:
+        values = array("I", arrays[name])
+        if values and chance.random() < 0.8:
+            values[chance.randrange(len(values))] = chance.choice([0, 1, 200, 70_000, 2**32 - 1])
+        else:
+            values = values[:-1] or array("I", [5])
+        if max(values, default=0) < 256:
+            values = array("B", values)
+        data = container.pack("tokenizer", container.Contents(settings, arrays | {name: values}))
+        try:
+            tokenizer = Tokenizer(data)
+        except MorphPieceError as error:
+            assert "damaged" in str(error)
+            refused += 1
+        else:
+            tokenizer.encode("Reblogging the cat's travelled 12 Zorblax é")
+            tokenizer.decode(range(tokenizer.vocab_size))
+    assert refused > len(arrays)
+
+
+@pytest.mark.parametrize("name", ["entries.values", "fst0.allomorphs.targets", "clitic_ids.values"])
+def test_both_engines_check_indexes(engine, small, name):
+    settings, arrays = small._model.to_contents()
+    wrong = array("I", [10**6] * len(arrays[name]))
+    with pytest.raises(MorphPieceError, match="damaged"):
+        Tokenizer(container.pack("tokenizer", container.Contents(settings, arrays | {name: wrong})))
+
+
+def test_a_failed_write_leaves_the_old_file_whole(small, write):
+    path = write("the old file")
+    full = mock.patch("os.fsync", side_effect=OSError(28, "No space left on device"))
+    with full, pytest.raises(MorphPieceError, match="No space left"):
+        small.save(path)
+    assert [each.read_text() for each in path.parent.iterdir()] == ["the old file"]
+
+
+def test_the_engine_is_no_part_of_the_file(small, tmp_path):
+    on_python(small).save(tmp_path / "saved")
+    assert Tokenizer.load(tmp_path / "saved").fingerprint == small.fingerprint
