@@ -1,36 +1,54 @@
-"""Word frequencies, from a mapping or from a file of words and counts."""
+"""Word frequencies, from a mapping, a file of words and counts, or `wordfreq:LANG`."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.storage.files import StrPath
 from morphpiece.table.readers.counts import read_counts
+from morphpiece.table.readers.packaged import package_of, wordfreq_counts
 from morphpiece.text.language import orthography
+
+
+def word_counts(source: StrPath) -> Iterator[tuple[str, float]]:
+    """The words and counts of a file or of `wordfreq:LANG`."""
+    package = package_of(source)
+    if package == "simplemma":
+        raise MorphPieceError(
+            f"{source} has no frequencies; give wordfreq:LANG or a file of counts"
+        )
+    return wordfreq_counts(str(source)) if package else read_counts(source)
 
 
 class Frequencies:
     """Each word's share of running text, whatever its case. Empty where none are known."""
 
     def __init__(self, counts: Mapping[str, float] | StrPath | None, language: str) -> None:
+        self.packaged = str(counts) if package_of(counts) else None
+        """Their name, if they are a package's."""
         self._lower = orthography(language).lower
         pairs: Iterable[tuple[str, float]] = ()
         if counts is not None:
-            pairs = counts.items() if isinstance(counts, Mapping) else read_counts(counts)
+            pairs = counts.items() if isinstance(counts, Mapping) else word_counts(counts)
         totals: defaultdict[str, float] = defaultdict(float)
         for word, count in sorted(map(_checked, pairs)):
-            totals[self._lower(word).casefold()] += count
+            totals[self.fold(word)] += count
         total = sum(totals.values())
-        self._shares = {word: count / total for word, count in totals.items() if count}
-        self.floor = min(self._shares.values(), default=1.0)
+        self.shares = {word: count / total for word, count in totals.items() if count}
+        """By folded word."""
+        self.floor = min(self.shares.values(), default=1.0)
         """What a word that is not listed may have at most."""
 
     def __bool__(self) -> bool:
-        return bool(self._shares)
+        return bool(self.shares)
 
     def of(self, word: str) -> float:
-        return self._shares.get(self._lower(word).casefold(), 0.0) if self._shares else 0.0
+        return self.shares.get(self.fold(word), 0.0) if self.shares else 0.0
+
+    def fold(self, word: str) -> str:
+        """The word without its case, as wordfreq lists it: `Straße` is `strasse`."""
+        return self._lower(word).casefold()
 
 
 def _checked(pair: tuple[str, float]) -> tuple[str, float]:

@@ -9,8 +9,11 @@ from morphpiece.progress import track
 from morphpiece.storage.files import StrPath, reading
 from morphpiece.table.entry import Entry
 from morphpiece.table.readers.bundled import bundled_entries
+from morphpiece.table.readers.frequencies import Frequencies
 from morphpiece.table.readers.layout import check_format
 from morphpiece.table.readers.listing import ReadOptions, listed_rows
+from morphpiece.table.readers.packaged import package_of
+from morphpiece.table.readers.simplemma import simplemma_rows
 from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Row, Segmentation
 from morphpiece.table.storage import SQLITE_MAGIC, open_table
@@ -25,10 +28,11 @@ def read_rows(
     columns: str | None = None,
     encoding: str | None = None,
     skip_bad_rows: bool = False,
+    frequencies: Frequencies | None = None,
 ) -> Iterator[Row]:
     """The rows of one source."""
     options = ReadOptions(language, format, columns, encoding, skip_bad_rows)
-    return _source_rows(path, report or BuildReport(), options)
+    return _source_rows(path, report or BuildReport(), options, frequencies)
 
 
 def read_sources(
@@ -40,6 +44,7 @@ def read_sources(
     columns: str | None = None,
     encoding: str | None = None,
     skip_bad_rows: bool = False,
+    frequencies: Frequencies | None = None,
 ) -> Iterator[Row]:
     """The rows of all sources in order, but bundled tables last, so that a user's own rows win."""
     paths = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
@@ -48,7 +53,7 @@ def read_sources(
     options = ReadOptions(language, format, columns, encoding, skip_bad_rows, len(paths) > 1)
     kinds = set()
     for path in sorted(paths, key=names_bundled_table):
-        for row in _source_rows(path, report, options):
+        for row in _source_rows(path, report, options, frequencies):
             kinds.add(type(row))
             yield row
     if kinds == {Derivation}:
@@ -64,9 +69,16 @@ def names_bundled_table(path: StrPath) -> bool:
     return isinstance(path, str) and code.isalpha() and len(code) < 4 and not Path(path).is_file()
 
 
-def _source_rows(path: StrPath, report: BuildReport, options: ReadOptions) -> Iterator[Row]:
+def _source_rows(
+    path: StrPath, report: BuildReport, options: ReadOptions, frequencies: Frequencies | None
+) -> Iterator[Row]:
     check_format(options.format)
-    if names_bundled_table(path):
+    package = package_of(path)
+    if package == "wordfreq":
+        raise MorphPieceError(f"{path} has no lemmas; pass it as --frequencies, beside a source")
+    if package:
+        yield from simplemma_rows(str(path), report, frequencies)
+    elif names_bundled_table(path):
         code, _, entries = bundled_entries(str(path))
         yield from _table_rows(entries, code, "a bundled table", report)
     elif is_saved_table(path):
