@@ -54,6 +54,7 @@ class Analyzer:
         suffix_marks: Iterable[str] = ("+",),
         prefix_marks: Iterable[str] = (),
         joint_marks: Iterable[str] = ("#",),
+        encoding: str | None = None,
     ) -> "Analyzer":
         """A transducer from foma, HFST or pynini, whose lexical side marks its boundaries.
 
@@ -69,7 +70,7 @@ class Analyzer:
             for marks in (suffix_marks, prefix_marks, joint_marks)
         )
         marks = Marks(suffix - prefix - {""}, prefix - {""}, joint - {""})
-        return cls(import_machine(read_machine(path), marks, str(path)), code)
+        return cls(import_machine(read_machine(path, encoding), marks, str(path)), code)
 
     def save(self, path: StrPath) -> None:
         with replacing(path) as temporary:

@@ -42,7 +42,11 @@ class Record(NamedTuple):
 
 
 def read_corpus(
-    paths: StrPath | Iterable[StrPath], *, field: str = "text", document: str = "line"
+    paths: StrPath | Iterable[StrPath],
+    *,
+    field: str = "text",
+    document: str = "line",
+    encoding: str | None = None,
 ) -> Iterator[str]:
     """The documents of a corpus, in order, as they are read.
 
@@ -50,7 +54,7 @@ def read_corpus(
     In JSON Lines and Parquet it is the `field` of a record.
     """
     _check_document(document)
-    return _texts(corpus_files(paths), field, document)
+    return _texts(corpus_files(paths), field, document, encoding)
 
 
 def corpus_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
@@ -67,7 +71,9 @@ def corpus_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     return files
 
 
-def read_records(path: Path, *, field: str = "text", document: str = "line") -> Iterator[Record]:
+def read_records(
+    path: Path, *, field: str = "text", document: str = "line", encoding: str | None = None
+) -> Iterator[Record]:
     """One file's documents. A bad one does not end the reading."""
     _check_document(document)
     with open_unpacked(path) as stream:
@@ -77,7 +83,7 @@ def read_records(path: Path, *, field: str = "text", document: str = "line") -> 
             return
         if _NOT_TEXT.match(start):
             raise MorphPieceError(f"{path} is not UTF-8 text, JSON Lines or Parquet; convert it")
-        lines = _lines(stream, start)
+        lines = _lines(stream, start, encoding or "utf-8")
         first = next((line for line in lines if not _is_blank(line)), None)
         if first is None:
             return
@@ -92,9 +98,11 @@ def read_records(path: Path, *, field: str = "text", document: str = "line") -> 
             yield _joined(lines)
 
 
-def _texts(files: list[Path], field: str, document: str) -> Iterator[str]:
+def _texts(files: list[Path], field: str, document: str, encoding: str | None) -> Iterator[str]:
     for path in files:
-        for line, text, problem in read_records(path, field=field, document=document):
+        for line, text, problem in read_records(
+            path, field=field, document=document, encoding=encoding
+        ):
             if problem:
                 raise MorphPieceError(f"{path}:{line}: {problem}")
             yield text
@@ -114,7 +122,7 @@ def _within(path: Path) -> Iterator[Path]:
             yield from _within(child)
 
 
-def _lines(stream: io.BufferedReader, start: bytes) -> Iterator[Record]:
+def _lines(stream: io.BufferedReader, start: bytes, encoding: str) -> Iterator[Record]:
     """Only a line feed ends a line, with the carriage return before it if there is one."""
     wide = next((name for mark, name in _WIDE_ENCODINGS.items() if start.startswith(mark)), None)
     if wide:
@@ -127,7 +135,7 @@ def _lines(stream: io.BufferedReader, start: bytes) -> Iterator[Record]:
         stream.read(len(codecs.BOM_UTF8))
     for number, data in enumerate(stream, 1):
         try:
-            yield Record(number, data.removesuffix(b"\n").removesuffix(b"\r").decode())
+            yield Record(number, data.removesuffix(b"\n").removesuffix(b"\r").decode(encoding))
         except UnicodeDecodeError:
             yield Record(number, "", "this is not UTF-8 text; save it as UTF-8")
 

@@ -39,16 +39,18 @@ class Gold:
         return spelled if len(spelled) >= _SURFACE_SHARE * len(self.lines) else []
 
 
-def read_golds(paths: Sequence[StrPath]) -> list[Gold]:
+def read_golds(paths: Sequence[StrPath], *, encoding: str | None = None) -> list[Gold]:
     """Scores go by a gold file's name, so files that share one are named by their paths."""
     names = Counter(Path(path).name for path in paths)
-    golds = [(read_gold(path), str(path)) for path in paths]
+    golds = [(read_gold(path, encoding=encoding), str(path)) for path in paths]
     return [gold if names[gold.name] == 1 else replace(gold, name=path) for gold, path in golds]
 
 
-def read_gold(path: StrPath) -> Gold:
+def read_gold(path: StrPath, *, encoding: str | None = None) -> Gold:
     name = Path(path).name
-    rows = [record.cells for document in documents(path) for record in records(document, "\t")]
+    rows = [
+        record.cells for document in documents(path, encoding) for record in records(document, "\t")
+    ]
     if rows and all(len(row) == CONLLU.width and CONLLU.recognises(row) for row in rows):
         pairs = [(row[1], row[2].replace("#", "")) for row in rows if row[3] in _INFLECTING]
         return Gold(name, lemmas=pairs)
@@ -61,7 +63,7 @@ def read_gold(path: StrPath) -> Gold:
         return Gold(name, [(word, pieces.split("/")) for word, pieces in rows])
     remedy = "give rows such as 'cats<TAB>cat/s' or 'cats<TAB>cat @@s', or CoNLL-U"
     try:
-        split = [row for row in read_rows(path) if isinstance(row, Segmentation)]
+        split = [row for row in read_rows(path, encoding=encoding) if isinstance(row, Segmentation)]
     except MorphPieceError as error:
         cause = str(error).partition(";")[0]
         raise MorphPieceError(f"{path} is no gold file ({cause}); {remedy}") from error

@@ -37,9 +37,9 @@ class Machine:
     finals: dict[int, float] = field(default_factory=dict)
 
 
-def read_machine(path: StrPath) -> Machine:
+def read_machine(path: StrPath, encoding: str | None = None) -> Machine:
     """Epsilon is the empty string. A byte of a longer character is a surrogate escape."""
-    rows = list(_rows(path))
+    rows = list(_rows(path, encoding))
     if not rows:
         raise MorphPieceError(f"{path} is empty; give a transducer in AT&T text")
     # Without a symbol table, pynini prints each label as a byte's or a character's number.
@@ -69,8 +69,8 @@ def read_machine(path: StrPath) -> Machine:
     return machine
 
 
-def _rows(path: StrPath) -> Iterator[tuple[int, list[str]]]:
-    for document in documents(path):
+def _rows(path: StrPath, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
+    for document in documents(path, encoding):
         if not isinstance(document, Text):
             raise MorphPieceError(f"{path} is a workbook; give a transducer in AT&T text")
         for number, line in enumerate(document.lines(), 1):

@@ -99,12 +99,12 @@ def _longest_run(
     return 1, None
 
 
-def read_overrides(paths: StrPath | Iterable[StrPath]) -> Overrides:
+def read_overrides(paths: StrPath | Iterable[StrPath], *, encoding: str | None = None) -> Overrides:
     """Read one file or several. Two rules that disagree about a word are an error."""
     entries: dict[str, Entry] = {}
     banned = set()
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        for document in documents(path):
+        for document in documents(path, encoding):
             for at, record in enumerate(records(document, _delimiter(document))):
                 if at == 0 and _is_title(record):
                     continue

@@ -17,13 +17,13 @@ _COUNT = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)\d+(?:\.\d*)?(?:[eE][-+]?\d+)?")
 _TOTAL = re.compile(r"(?:Grand )?(?:Total|TOTAL|Sum|SUM):?")
 
 
-def read_counts(path: StrPath) -> Iterator[tuple[str, float]]:
+def read_counts(path: StrPath, *, encoding: str | None = None) -> Iterator[tuple[str, float]]:
     """A word and its count on each row, in either order, under an optional title and header.
 
     A row named `Total` is left out if it holds the sum of those above it.
     """
     found = False
-    for document in documents(path):
+    for document in documents(path, encoding):
         rows = records(document, _delimiter(document))
         top = list(islice(rows, _TOP_ROWS))
         top = list(dropwhile(lambda row: _count_column(row.cells) is None, top))

@@ -26,6 +26,7 @@ def induce(
     types: int = TRAINING_TYPES,
     seed: int = 0,
     inner_characters: str | None = None,
+    encoding: str | None = None,
 ) -> MorphTable:
     """Train Morfessor on the most frequent `types` words, and split every word with it.
 
@@ -34,7 +35,7 @@ def induce(
     code = language_code(language)
     if types < 1:
         raise MorphPieceError(f"types is {types}; give 1 or more")
-    given = {} if annotations is None else _annotated(annotations, code)
+    given = {} if annotations is None else _annotated(annotations, code, encoding)
     counts = dict(count_words(texts, code, inner_characters or ""))
     # Each word counts once: by their frequencies, common words would never be split.
     split = train_morfessor(
@@ -57,9 +58,9 @@ def induce(
     return MorphTable(entries, language=code, inner_characters=inner_characters)
 
 
-def _annotated(path: StrPath, language: str) -> dict[str, Segmentation]:
+def _annotated(path: StrPath, language: str, encoding: str | None) -> dict[str, Segmentation]:
     rows: dict[str, Segmentation] = {}
-    for row in read_rows(path, language=language):
+    for row in read_rows(path, language=language, encoding=encoding):
         if not isinstance(row, Segmentation) or "".join(map(bare, row.pieces)) != row.word:
             raise MorphPieceError(
                 f"{row.source}:{row.line}: Morfessor needs pieces that spell {row.word!r} letter "
