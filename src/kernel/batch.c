@@ -93,6 +93,7 @@ static void cut_into_shares(Job *job) {
         size_t first = at, length = 0;
         while (at < batch->count && length < SHARE_LENGTH)
             length += text_length(batch->parts[at++]);
+        assert(job->share_count <= batch->length / SHARE_LENGTH);
         job->shares[job->share_count++] = (Share){.first = first, .end = at};
     }
 }
@@ -107,6 +108,7 @@ static bool gather(Job *job, const Worker *workers, size_t count) {
         size = (size_t)batch->ends[share->end - 1] * sizeof(uint32_t) - start;
         int64_t shift = (int64_t)id_count(&batch->ids) - (int64_t)share->first_id;
         for (size_t at = share->first; at < share->end; at++) batch->ends[at] += shift;
+        assert(start + size <= share->encoder->ids.size);
         memcpy(batch->ids.bytes + batch->ids.size, share->encoder->ids.bytes + start, size);
         batch->ids.size += size;
     }
@@ -149,6 +151,7 @@ bool encode_batch(Batch *batch) {
     wait_for_others(&job);
     for (size_t at = 1; at < count; at++) pthread_join(workers[at].thread, NULL);
 
+    assert(!job.running);
     bool done = count && !job.failed;
     if (done && count == 1) {
         batch->ids = workers[0].encoder->ids;

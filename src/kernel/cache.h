@@ -29,6 +29,9 @@ typedef struct {
     uint16_t state;
 } Slot;
 
+static_assert(sizeof(Slot) == 32, "a slot never straddles two cache lines");
+static_assert((int)INLINE_IDS <= COUNT_MASK, "a slot's state counts its ids");
+
 typedef struct {
     Slot *slots;
     unsigned shift;
@@ -78,6 +81,7 @@ static inline bool same_key(Key a, Key b) { return ((a.low ^ b.low) | (a.high ^ 
 
 /* Always writes eight values, which is one instruction or two. */
 static inline uint32_t *copy_inline_ids(const Slot *slot, unsigned state, uint32_t *out) {
+    assert(state & READY && state & INLINE);
     typedef uint16_t Narrow __attribute__((vector_size(16)));
     typedef uint32_t Wide __attribute__((vector_size(32)));
     Narrow narrow;

@@ -26,6 +26,7 @@ Casings casings_load(Loader *loader) {
 
 /* 0 for a letter that is not in the map. */
 static inline uint32_t mapped(const CaseMap *map, uint32_t code) {
+    assert(code <= MAX_CODE_POINT);
     const uint32_t *page = map->pages[code >> 8];
     return page ? page[code & 0xFF] : 0;
 }
@@ -57,9 +58,11 @@ static void set_form(Form *form, uint32_t marker, const CaseMap *first, const Ca
                      Text word) {
     form->marker = marker;
     form->size = (size_t)(translate(first, others, word, form->bytes) - form->bytes);
+    assert(form->size <= MAX_WORD_BYTES);
 }
 
 unsigned small_forms(Casings casings, uint32_t casing, Text word, Form *forms) {
+    assert(casing < casings.count);
     const CaseMap *to_small = &casings.casings[casing].to_small;
     Character first = first_character(word, false);
     if (!mapped(to_small, first.code)) return 0;
@@ -73,6 +76,7 @@ unsigned small_forms(Casings casings, uint32_t casing, Text word, Form *forms) {
 }
 
 uint8_t *recase(Casings casings, uint32_t marker, Text form, uint8_t *out) {
+    assert(marker < 2 * casings.count);
     const CaseMap *to_capital = &casings.casings[marker / 2].to_capital;
     return translate(to_capital, marker % 2 ? to_capital : NULL, form, out);
 }

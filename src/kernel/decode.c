@@ -46,8 +46,9 @@ static bool find_morphemes(const Model *model, const Word *word, Text joined,
             size += text_at(vocabulary->texts, word->ids[at++]).size;
         } while (at < word->count && vocabulary->tokens[word->ids[at]].kind == CONTINUATION);
         uint32_t number = morpheme_number(
-            &model->morphology.lexicon, kind == CONTINUATION ? STEM : kind, slice(joined, 0, size));
+            &model->morphology.lookup, kind == CONTINUATION ? STEM : kind, slice(joined, 0, size));
         if (number == NONE) return false;
+        assert(morphemes->count < MAX_MORPHEMES);
         morphemes->numbers[morphemes->count++] = number;
         joined = slice(joined, size, joined.size);
     }
@@ -58,6 +59,7 @@ static uint8_t *spell_word(Decoder *decoder, const Word *word, uint8_t *out) {
     const Model *model = decoder->model;
     uint8_t joined[MAX_UNIT_BYTES + PADDING], spelled[MAX_WORD_BYTES + PADDING];
     Text form = {joined, (size_t)(join(&model->vocabulary, word, joined) - joined)};
+    assert(form.size <= MAX_UNIT_BYTES);
     Morphemes morphemes;
     size_t size;
     if (word->morphemes > 1 && find_morphemes(model, word, form, &morphemes) &&
@@ -78,6 +80,7 @@ static inline Spelling *spelling_slot(Decoder *decoder, uint32_t hash) {
 static const uint32_t *look_ahead(Decoder *decoder, const uint32_t *id, const uint32_t *end) {
     const Vocabulary *vocabulary = &decoder->model->vocabulary;
     for (uint32_t hash = 0, is_split = 0, next_in_word = 0; id < end; id++) {
+        assert(*id < vocabulary->texts.count);
         Kind kind = vocabulary->tokens[*id].kind;
         uint32_t in_word = next_in_word >> kind & 1;
         __builtin_prefetch(text_at(vocabulary->texts, *id).bytes);
@@ -116,6 +119,7 @@ static inline uint8_t *settle(Decoder *decoder, Word *word, const uint32_t *firs
 static uint32_t marker_of(const Vocabulary *vocabulary, uint32_t id) {
     uint32_t marker = 0;
     while (vocabulary->case_ids.values[marker] != id) marker++;
+    assert(marker < vocabulary->case_ids.count);
     return marker;
 }
 
@@ -140,6 +144,7 @@ static inline const uint32_t *read_tokens(const Vocabulary *vocabulary, const ui
             (kind != CONTINUATION && word->morphemes == MAX_MORPHEMES)) {
             break;
         }
+        assert(word->count < MAX_WORD_BYTES); /* no token is empty */
         word->ids[word->count++] = *id;
         word->morphemes += kind != CONTINUATION;
         next_in_word = NEXT_IN_WORD[kind];
@@ -190,6 +195,7 @@ bool decode(Decoder *decoder, const uint32_t *ids, size_t count, bool skip_speci
             }
             id++;
         }
+        assert((size_t)(out - buffer->bytes) - buffer->size <= MAX_SETTLED_BYTES + text.size);
         buffer->size = (size_t)(out - buffer->bytes);
     }
     return true;

@@ -22,6 +22,8 @@ typedef struct {
     uint8_t size, bytes[REMEMBERED_BYTES];
 } Spelling;
 
+static_assert(sizeof(Spelling) == 64, "a spelling is one cache line");
+
 /* Zero it and set `model`. It serves one thread at a time, and remembers split words. */
 typedef struct {
     Spelling spellings[REMEMBERED_WORDS];

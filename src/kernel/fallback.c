@@ -13,6 +13,7 @@ typedef struct {
 
 /* The token that the pieces from `first` to before `end` spell together. */
 static inline uint32_t joined_id(const Pieces *pieces, uint32_t first, uint32_t end) {
+    assert(first < end && end <= pieces->count);
     Text text = slice(pieces->unit, pieces->starts[first], pieces->starts[end]);
     if (text.size > pieces->vocabulary->longest_piece) return NONE;
     Kind kind = pieces->starts[first] ? continued(pieces->kind) : pieces->kind;
@@ -71,6 +72,7 @@ static void take_likeliest(Pieces *pieces) {
 }
 
 uint32_t *encode_pieces(const Vocabulary *vocabulary, Kind kind, Text unit, uint32_t *out) {
+    assert(unit.size && unit.size <= MAX_UNIT_BYTES);
     if ((*out = token_id(vocabulary, kind, unit)) != NONE) return out + 1;
     Pieces pieces;
     pieces.vocabulary = vocabulary;
@@ -82,6 +84,7 @@ uint32_t *encode_pieces(const Vocabulary *vocabulary, Kind kind, Text unit, uint
         case UNIGRAM: take_likeliest(&pieces); break;
         default: merge_pairs(&pieces);
     }
+    assert(pieces.starts[0] == 0 && pieces.starts[pieces.count] == unit.size);
     for (uint32_t at = 0; at < pieces.count; at++) {
         if ((*out = joined_id(&pieces, at, at + 1)) != NONE) {
             out++;

@@ -32,6 +32,7 @@ void *pool_allocate(Loader *loader, size_t size, size_t count) {
         block->size = size > BLOCK_BYTES ? size : BLOCK_BYTES;
         if (!(block->bytes = table_allocate(block->size))) refuse(loader, NULL);
     }
+    assert(block->used + size <= block->size);
     void *start = block->bytes + block->used;
     block->used += (size + 63) / 64 * 64;
     return start;

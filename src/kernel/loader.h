@@ -64,15 +64,18 @@ Rows load_rows(Loader *loader, const char *name, uint64_t limit);
 Texts load_texts(Loader *loader, const char *name);
 
 static inline uint32_t value_at(Array array, size_t at) {
+    assert(at < array.count);
     return array.width == 1   ? ((const uint8_t *)array.values)[at]
            : array.width == 2 ? ((const uint16_t *)array.values)[at]
                               : ((const uint32_t *)array.values)[at];
 }
 
 static inline uint32_t row_length(Rows rows, uint32_t row) {
+    assert(row < rows.count);
     return rows.starts[row + 1] - rows.starts[row];
 }
 
 static inline Text text_at(Texts texts, uint32_t row) {
+    assert(row < texts.count);
     return (Text){texts.bytes + texts.starts[row], texts.starts[row + 1] - texts.starts[row]};
 }

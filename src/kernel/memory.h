@@ -17,5 +17,6 @@ void buffer_free(Buffer *buffer);
 
 /* Makes room for `more` bytes after the buffer's size. */
 static inline bool buffer_reserve(Buffer *buffer, size_t more) {
+    assert(buffer->size <= buffer->capacity);
     return LIKELY(buffer->capacity - buffer->size >= more) || buffer_grow(buffer, more);
 }

@@ -15,9 +15,9 @@ void model_load(Loader *loader, Model *model, Settings settings) {
     scanner_load(loader, &model->scanner, settings.digits, clitics);
     model->find_spaces = choose_space_finder(settings.simd);
 
-    model->morpheme_tokens = ALLOCATE(loader, MorphemeToken, morphology->lexicon.morphemes.count);
-    for (uint32_t at = 0; at < morphology->lexicon.morphemes.count; at++) {
-        Text name = text_at(morphology->lexicon.morphemes, at);
+    model->morpheme_tokens = ALLOCATE(loader, MorphemeToken, morphology->lookup.morphemes.count);
+    for (uint32_t at = 0; at < morphology->lookup.morphemes.count; at++) {
+        Text name = text_at(morphology->lookup.morphemes, at);
         uint32_t id = token_id(&model->vocabulary, role_of(name), bare(name));
         model->morpheme_tokens[at] = (MorphemeToken){id, (uint16_t)bare(name).size, role_of(name)};
     }
@@ -48,7 +48,7 @@ static uint32_t *encode_reading(const Model *model, const Reading *reading, uint
             continue;
         }
         if (token.role != STEM) return NULL;
-        Text stem = text_at(model->morphology.lexicon.morphemes, number);
+        Text stem = text_at(model->morphology.lookup.morphemes, number);
         for (uint32_t *end = encode_pieces(vocabulary, STEM, stem, out); out < end; out++) {
             if (vocabulary->tokens[*out].kind == BYTE) return NULL;
         }
@@ -62,6 +62,7 @@ uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t 
     if (unit.kind == CLITIC) {
         Rows ids = model->clitic_ids;
         uint32_t row = textmap_get(&model->scanner.clitics, 0, unit.text);
+        assert(row != NONE); /* the scanner found it there */
         memcpy(out, ids.values + ids.starts[row], row_length(ids, row) * sizeof *out);
         return out + row_length(ids, row);
     }

@@ -1,8 +1,8 @@
 /* Everything that decides a tokenizer's ids, and the ids of one unit. Mirrors model.py. */
 #pragma once
 
-#include "routing.h"
 #include "pretokenize.h"
+#include "routing.h"
 
 typedef struct {
     const Search *searches;

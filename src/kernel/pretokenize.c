@@ -113,6 +113,7 @@ static void start_run(Units *units) {
 }
 
 Unit next_unit(Units *units) {
+    assert(units->rest.size);
     if (!units->run_bytes) start_run(units);
     size_t characters = MAX_UNIT_CHARACTERS, bytes = 0;
     if (units->run_kind == DIGITS) {
@@ -129,6 +130,7 @@ Unit next_unit(Units *units) {
     } else {
         for (size_t taken = 0; taken < characters; taken++) bytes += class_at(units, bytes).size;
     }
+    assert(bytes && bytes <= MAX_UNIT_BYTES && bytes <= units->run_bytes);
     Unit unit = {units->run_kind, slice(units->rest, 0, bytes)};
     units->rest = slice(units->rest, bytes, units->rest.size);
     units->run_kind = continued(unit.kind);

@@ -4,23 +4,24 @@
 
 void morphology_load(Loader *loader, Morphology *self, const Search *searches, uint32_t transducers,
                      uint32_t sources) {
-    lexicon_load(loader, &self->lexicon, sources);
+    lookup_load(loader, &self->lookup, sources);
     self->casings = casings_load(loader);
     self->transducer_casings =
         load_numbers(loader, "transducer_casings", transducers, self->casings.count);
     self->transducers = ALLOCATE(loader, Transducer, transducers);
     for (uint32_t at = 0; at < transducers; at++) {
         snprintf(loader->prefix, sizeof loader->prefix, "fst%u.", (unsigned)at);
-        transducer_load(loader, &self->transducers[at], searches[at], self->lexicon.morphemes);
+        transducer_load(loader, &self->transducers[at], searches[at], self->lookup.morphemes);
     }
     loader->prefix[0] = '\0';
 }
 
 size_t spell(const Morphology *self, const Morphemes *morphemes, Lattice *lattice, uint8_t *out) {
     const uint32_t *numbers = morphemes->numbers, count = morphemes->count;
-    const uint8_t *roles = self->lexicon.roles;
+    assert(count <= MAX_MORPHEMES);
+    const uint8_t *roles = self->lookup.roles;
     if (count < 2 || roles[numbers[0]] == SUFFIX || roles[numbers[count - 1]] == PREFIX) return 0;
-    const Entry *entry = entry_of_morphemes(&self->lexicon, morphemes);
+    const Entry *entry = entry_of_morphemes(&self->lookup, morphemes);
     if (entry) return (size_t)(append(out, word_of(entry)) - out);
     size_t size = 0;
     for (uint32_t at = 0; at < self->transducer_casings.count && !size; at++) {
@@ -35,7 +36,7 @@ static bool gives_back(const Morphology *self, const Morphemes *morphemes, Text 
     size_t size = spell(self, morphemes, lattice, spelled);
     if (size) return same_text((Text){spelled, size}, form);
     for (uint32_t at = 0; at < morphemes->count; at++) {
-        Text letters = bare(text_at(self->lexicon.morphemes, morphemes->numbers[at]));
+        Text letters = bare(text_at(self->lookup.morphemes, morphemes->numbers[at]));
         if (!same_text(letters, slice(form, 0, MIN(letters.size, form.size)))) return false;
         form = slice(form, letters.size, form.size);
     }
@@ -50,9 +51,10 @@ static bool accept(Reading *reading, bool from_table, Text form, uint32_t marker
 }
 
 static bool from_table(const Morphology *self, Text form, uint32_t marker, Reading *reading) {
-    const Entry *entry = entry_of_word(&self->lexicon, form);
+    const Entry *entry = entry_of_word(&self->lookup, form);
     if (!entry) return false;
     Morphemes *morphemes = &reading->morphemes;
+    assert(entry->count && entry->count <= MAX_MORPHEMES);
     morphemes->count = entry->count;
     morphemes->variant = entry->variant;
     append((uint8_t *)morphemes->numbers, as_bytes(entry->numbers, entry->count));
@@ -73,7 +75,7 @@ static bool from_transducer(const Morphology *self, const Transducer *fst, Text 
         __builtin_prefetch(surface_of(fst, allomorphs[at]).bytes);
     }
     morphemes->variant = 0;
-    while (entry_of_morphemes(&self->lexicon, morphemes)) morphemes->variant++;
+    while (entry_of_morphemes(&self->lookup, morphemes)) morphemes->variant++;
     return morphemes->variant < MAX_VARIANTS && gives_back(self, morphemes, form, lattice) &&
            accept(reading, false, form, marker);
 }
@@ -89,12 +91,12 @@ static uint32_t count_characters(Text word) {
 }
 
 void prefetch_word(const Morphology *self, Text word) {
-    textmap_prefetch(&self->lexicon.by_word, 0, word);
-    textmap_prefetch(&self->lexicon.morpheme_numbers, STEM, word);
+    textmap_prefetch(&self->lookup.by_word, 0, word);
+    textmap_prefetch(&self->lookup.morpheme_numbers, STEM, word);
     Form forms[2];
     if (self->casings.count && word.size <= MAX_WORD_CHARACTERS &&
         small_forms(self->casings, 0, word, forms)) {
-        textmap_prefetch(&self->lexicon.by_word, 0, text_of(forms));
+        textmap_prefetch(&self->lookup.by_word, 0, text_of(forms));
     }
 }
 
@@ -103,7 +105,7 @@ bool read_word(const Morphology *self, Text word, Lattice *lattice, Reading *rea
     if (word.size > MAX_WORD_CHARACTERS && count_characters(word) > MAX_WORD_CHARACTERS)
         return false;
     if (from_table(self, word, NONE, reading)) return true;
-    reading->morphemes.numbers[0] = morpheme_number(&self->lexicon, STEM, word);
+    reading->morphemes.numbers[0] = morpheme_number(&self->lookup, STEM, word);
     if (reading->morphemes.numbers[0] != NONE) {
         reading->morphemes.count = 1;
         reading->morphemes.variant = 0;

@@ -6,7 +6,7 @@
 #include "table.h"
 
 typedef struct {
-    Lexicon lexicon;
+    TableLookup lookup;
     Casings casings;
     Transducer *transducers;
     Numbers transducer_casings;

@@ -1,6 +1,6 @@
 #include "table.h"
 
-static void load_morphemes(Loader *loader, Lexicon *self) {
+static void load_morphemes(Loader *loader, TableLookup *self) {
     Texts names = self->morphemes = load_texts(loader, "morphemes");
     self->roles = ALLOCATE(loader, uint8_t, names.count);
     TextMapBuilder numbers =
@@ -18,7 +18,7 @@ static size_t entry_size(uint32_t count, size_t word_size) {
     return sizeof(Entry) + (count + (word_size + 3) / 4) * sizeof(uint32_t);
 }
 
-void lexicon_load(Loader *loader, Lexicon *self, uint32_t sources) {
+void lookup_load(Loader *loader, TableLookup *self, uint32_t sources) {
     load_morphemes(loader, self);
     Texts words = load_texts(loader, "words");
     Rows rows = load_rows(loader, "entries", self->morphemes.count);
@@ -52,6 +52,7 @@ void lexicon_load(Loader *loader, Lexicon *self, uint32_t sources) {
         if (count > 1 && variant < MAX_VARIANTS)
             textmap_add(&by_morphemes, variant, as_bytes(entry->numbers, count), place);
         place += (uint32_t)entry_size(count, word.size);
+        assert(place + PADDING <= size);
     }
     textmap_finish(&by_word);
     textmap_finish(&by_morphemes);

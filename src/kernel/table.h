@@ -15,27 +15,28 @@ typedef struct {
     uint8_t *roles;
     TextMap morpheme_numbers;      /* by role and letters */
     TextMap by_word, by_morphemes; /* to where an entry lies; the second's tag is the variant */
-} Lexicon;
+} TableLookup;
 
 typedef struct {
     uint32_t count, variant;
     uint32_t numbers[MAX_MORPHEMES + PADDING / sizeof(uint32_t)];
 } Morphemes;
 
-void lexicon_load(Loader *loader, Lexicon *lexicon, uint32_t sources);
+void lookup_load(Loader *loader, TableLookup *lookup, uint32_t sources);
 
 static inline const Entry *entry_in(const TextMap *map, unsigned tag, Text key) {
     uint32_t place = textmap_get(map, tag, key);
     return place == NONE ? NULL : (const Entry *)(map->base + place);
 }
 
-static inline const Entry *entry_of_word(const Lexicon *lexicon, Text word) {
-    return entry_in(&lexicon->by_word, 0, word);
+static inline const Entry *entry_of_word(const TableLookup *lookup, Text word) {
+    return entry_in(&lookup->by_word, 0, word);
 }
 
-static inline const Entry *entry_of_morphemes(const Lexicon *lexicon, const Morphemes *morphemes) {
+static inline const Entry *entry_of_morphemes(const TableLookup *lookup,
+                                              const Morphemes *morphemes) {
     if (morphemes->variant >= MAX_VARIANTS) return NULL;
-    return entry_in(&lexicon->by_morphemes, morphemes->variant,
+    return entry_in(&lookup->by_morphemes, morphemes->variant,
                     as_bytes(morphemes->numbers, morphemes->count));
 }
 
@@ -43,6 +44,6 @@ static inline Text word_of(const Entry *entry) {
     return (Text){(const uint8_t *)(entry->numbers + entry->count), entry->word_size};
 }
 
-static inline uint32_t morpheme_number(const Lexicon *lexicon, Kind role, Text letters) {
-    return textmap_get(&lexicon->morpheme_numbers, role, letters);
+static inline uint32_t morpheme_number(const TableLookup *lookup, Kind role, Text letters) {
+    return textmap_get(&lookup->morpheme_numbers, role, letters);
 }

@@ -18,7 +18,8 @@ static void insert(TextMapBuilder *builder, TextSlot item) {
 }
 
 void textmap_add(TextMapBuilder *builder, unsigned tag, Text text, uint32_t value) {
-    if (text.size > MAX_KEY_BYTES) return; /* nothing so long is looked up */
+    if (text.size > MAX_KEY_BYTES) return;               /* nothing so long is looked up */
+    assert(builder->added + 1 < builder->map->capacity); /* an empty slot ends every search */
     TextSlot *waiting = &builder->queue[builder->added % QUEUE];
     if (builder->added++ >= QUEUE) insert(builder, *waiting);
     *waiting = (TextSlot){text_key(tag, text), value, (uint32_t)(text.bytes - builder->map->base)};

@@ -33,6 +33,7 @@ void textmap_finish(TextMapBuilder *builder);
 
 /* From the top: the tag, four bits of size, and the text or else its size and its hash. */
 static inline uint64_t text_key(unsigned tag, Text text) {
+    assert(tag < 16 && text.size <= MAX_KEY_BYTES);
     uint64_t top = (uint64_t)tag << 60;
     if (text.size >= 8)
         return top | 15ull << 56 | (uint64_t)text.size << 40 | hash_long_text(text) >> 24;

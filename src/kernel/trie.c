@@ -98,7 +98,10 @@ __attribute__((noinline)) static uint32_t place_children(Builder *builder, uint3
     for (unsigned fitted = 1; fitted < count;) {
         if (nodes[base + codes[fitted++]].parent) base++, fitted = 0;
     }
-    for (unsigned at = 0; at < count; at++) nodes[base + codes[at]] = (TrieNode){node, 0, NONE};
+    for (unsigned at = 0; at < count; at++) {
+        assert(!nodes[base + codes[at]].parent);
+        nodes[base + codes[at]] = (TrieNode){node, 0, NONE};
+    }
     builder->end = MAX(builder->end, base + codes[count - 1] + 1);
     return base;
 }
@@ -136,4 +139,5 @@ void trie_build(Loader *loader, Trie *trie, Texts texts) {
     trie->nodes = ALLOCATE(loader, TrieNode, places);
     trie->nodes[TRIE_ROOT].first = NONE;
     add_nodes(&builder, TRIE_ROOT, all);
+    assert(builder.end + BYTES <= places); /* `trie_child` may look that far */
 }

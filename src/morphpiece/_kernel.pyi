@@ -1,9 +1,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from morphpiece.alignment import Span
-from morphpiece.arrays import Arrays
 from morphpiece.fst.transducer import Search
+from morphpiece.storage.arrays import Arrays
+from morphpiece.text.alignment import Span
 
 class Engine:
     name: str

@@ -32,6 +32,15 @@ def test_threads_and_a_cache_that_fills_change_no_id(small, documents):
         assert list(pool.map(shared.decode, expected)) == documents
 
 
+def test_batches_on_several_threads_outlive_the_cache_that_they_began_with(small, documents):
+    slices = [documents[start : start + size] for start in (0, 90) for size in (3, 40, 150)]
+    expected = [small.encode_batch(some, threads=1).tolist() for some in slices]
+    shared = reloaded(small)
+    with ThreadPoolExecutor(4) as pool:
+        batches = pool.map(lambda some: shared.encode_batch(some, threads=2).tolist(), slices)
+        assert list(batches) == expected
+
+
 def test_a_cache_that_grows_changes_no_id(small, documents):
     growing = reloaded(small)
     expected = growing.encode_batch(documents[:20]).tolist()
