@@ -78,7 +78,9 @@ def main() -> None:
     except OSError as error:
         # Python flushes the output again as it exits, which would fail the same way.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 1 if isinstance(error, BrokenPipeError) else _fail(str(error), 1)
+        # The library names the files that it fails on, so what is left is standard output.
+        cause = str(error) if error.filename else f"cannot write standard output: {error.strerror}"
+        status = 1 if isinstance(error, BrokenPipeError) else _fail(cause, 1)
     sys.exit(status if isinstance(status, int) else 0)
 
 

@@ -3,11 +3,13 @@
 import click
 
 from morphpiece.analyzer import Analyzer
-from morphpiece.cli.options import load_table
+from morphpiece.cli.options import encoding_option, load_table
+from morphpiece.cli.paths import INPUT, MODEL, OUTPUT, Output
 from morphpiece.progress import showing_progress
-from morphpiece.storage.files import check_writable
 
-_output = click.option("-o", "--output", required=True, metavar="FILE", help="Where to save it.")
+_output = click.option(
+    "-o", "--output", type=OUTPUT, required=True, metavar="FILE", help="Where to save it."
+)
 
 
 @click.group(context_settings={"show_default": True})
@@ -16,21 +18,21 @@ def analyzer() -> None:
 
 
 @analyzer.command()
-@click.argument("table")
+@click.argument("table", type=MODEL)
 @_output
 def train(table: str, output: str) -> None:
     """Learn an analyzer from a table file or a bundled language."""
-    check_writable(output)
     with showing_progress():
         Analyzer.train(load_table(table)).save(output)
 
 
 @analyzer.command("import")
-@click.argument("path", metavar="ATT_FILE")
+@click.argument("path", type=INPUT, metavar="ATT_FILE")
 @click.option("-l", "--language", required=True, help="An ISO 639 code, such as eng.")
 @click.option("--suffix-mark", multiple=True, default=["+"], help="It stands before a suffix.")
 @click.option("--prefix-mark", multiple=True, help="It stands after a prefix.")
 @click.option("--joint-mark", multiple=True, default=["#"], help="It stands between two stems.")
+@encoding_option
 @_output
 def import_att(
     path: str,
@@ -38,22 +40,29 @@ def import_att(
     suffix_mark: tuple[str, ...],
     prefix_mark: tuple[str, ...],
     joint_mark: tuple[str, ...],
+    encoding: str | None,
     output: str,
 ) -> None:
     """Read AT&T text from foma, HFST or pynini. Repeat a mark's option for several symbols."""
-    check_writable(output)
     Analyzer.from_att(
         path,
         language=language,
         suffix_marks=suffix_mark,
         prefix_marks=prefix_mark,
         joint_marks=joint_mark,
+        encoding=encoding,
     ).save(output)
 
 
 @analyzer.command()
-@click.argument("path", metavar="ANALYZER")
-@_output
+@click.argument("path", type=INPUT, metavar="ANALYZER")
+@click.option(
+    "-o",
+    "--output",
+    type=Output(lambda name: [name, f"{name}.syms"]),
+    required=True,
+    help="Where to write it.",
+)
 def export(path: str, output: str) -> None:
     """Write AT&T text, and beside it the symbol table FILE.syms."""
     Analyzer.load(path).to_att(output)

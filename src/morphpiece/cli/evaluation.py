@@ -8,6 +8,7 @@ import click
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, load_tokenizer
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
 from morphpiece.corpus import read_corpus
 from morphpiece.evaluation import comparison
 from morphpiece.evaluation.baselines import BASELINES
@@ -16,14 +17,20 @@ from morphpiece.evaluation.page import page
 from morphpiece.evaluation.scores import formatted, label_of, score_analyzer, score_tokenizer
 from morphpiece.evaluation.subjects import load_subject, our_subject
 from morphpiece.progress import showing_progress
-from morphpiece.storage.files import check_writable, replacing
+from morphpiece.storage.files import replacing
 
 _model = click.option(
-    "-m", "--model", default="eng", metavar="MODEL", help="A bundled language or a tokenizer file."
+    "-m",
+    "--model",
+    type=MODEL,
+    default="eng",
+    metavar="MODEL",
+    help="A bundled language or a tokenizer file.",
 )
 _gold = click.option(
     "--gold",
     "gold_files",
+    type=INPUT,
     multiple=True,
     metavar="FILE",
     help="Segmented words or sentences, or a treebank. Repeat it for several.",
@@ -31,9 +38,11 @@ _gold = click.option(
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("corpus", nargs=-1)
+@click.argument("corpus", type=CORPUS, nargs=-1)
 @_model
-@click.option("--analyzer", metavar="FILE", help="Score this analyzer, and no tokenizer.")
+@click.option(
+    "--analyzer", type=INPUT, metavar="FILE", help="Score this analyzer, and no tokenizer."
+)
 @click.option("--guess", is_flag=True, help="Let the analyzer guess unknown stems.")
 @_gold
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -47,14 +56,17 @@ def evaluate(
     as_json: bool,
     field: str,
     document: str,
+    encoding: str | None,
 ) -> None:
     """Score a tokenizer or an analyzer on a corpus and gold files."""
     if not corpus and not gold_files:
         raise click.UsageError("Give a corpus or --gold.")
     if guess and not analyzer:
         raise click.UsageError("A tokenizer never guesses; --guess goes with --analyzer.")
-    golds = read_golds(gold_files)
-    texts = read_corpus(corpus, field=field, document=document) if corpus else None
+    golds = read_golds(gold_files, encoding=encoding)
+    texts = (
+        read_corpus(corpus, field=field, document=document, encoding=encoding) if corpus else None
+    )
     with showing_progress(sys.stderr.isatty()):
         if analyzer:
             scores = score_analyzer(Analyzer.load(analyzer), texts, golds, guess=guess)
@@ -69,12 +81,15 @@ def evaluate(
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("corpus", nargs=-1, required=True)
+@click.argument("corpus", type=CORPUS, nargs=-1, required=True)
 @_model
-@click.option("-o", "--output", default="comparison.html", metavar="FILE", help="The page.")
+@click.option(
+    "-o", "--output", type=OUTPUT, default="comparison.html", metavar="FILE", help="The page."
+)
 @click.option(
     "--with",
     "others",
+    type=MODEL,
     multiple=True,
     metavar="TOKENIZER",
     help="A Hugging Face name or file, a SentencePiece model, or one of ours. Repeat it for more.",
@@ -101,19 +116,19 @@ def compare(
     samples: tuple[str, ...],
     field: str,
     document: str,
+    encoding: str | None,
 ) -> None:
     """Put a tokenizer beside others on the same text, in one HTML page."""
     if unknown := [name for name in _items(baselines) if name not in BASELINES]:
         raise click.UsageError(f"{unknown[0]!r} is not one of {', '.join(BASELINES)}.")
     if not all(map(str.isdecimal, _items(keep_whole))):
         raise click.UsageError("--keep-whole takes whole numbers, as in 0,1000.")
-    check_writable(output)
     with showing_progress():
         compared = comparison.compare(
             our_subject(f"morphpiece {Path(model).name}", load_tokenizer(model)),
             [load_subject(name) for name in others],
-            read_corpus(corpus, field=field, document=document),
-            read_golds(gold_files),
+            read_corpus(corpus, field=field, document=document, encoding=encoding),
+            read_golds(gold_files, encoding=encoding),
             baselines=_items(baselines),
             keep_whole=list(map(int, _items(keep_whole))),
             samples=samples,

@@ -12,6 +12,7 @@ from typing import IO
 import click
 
 from morphpiece.cli.options import Command, model_option
+from morphpiece.cli.paths import INPUT, check_not_printed_to
 from morphpiece.engines.segment import STYLES, SUBWORD_MARK
 from morphpiece.errors import MorphPieceError
 from morphpiece.storage.compression import open_unpacked
@@ -28,7 +29,12 @@ _skip_special = click.option("--skip-special", is_flag=True, help="Leave special
 def _line_options(command: Command) -> Command:
     text = click.argument("text", nargs=-1)
     source = click.option(
-        "-i", "--input", "source", metavar="FILE", help="Read this file, not standard input."
+        "-i",
+        "--input",
+        "source",
+        type=INPUT,
+        metavar="FILE",
+        help="Read this file, not standard input.",
     )
     return text(source(model_option(command)))
 
@@ -144,6 +150,8 @@ def _each_line(
     """With `lossless`, the input's bytes are taken as they are, even if they are not UTF-8."""
     if text and source:
         raise MorphPieceError("give text as arguments or with -i, not both")
+    if not text:
+        check_not_printed_to(source or "-")
     with ExitStack() as stack:
         stream: IO[bytes] = sys.stdin.buffer
         if text:

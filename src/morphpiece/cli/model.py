@@ -7,6 +7,7 @@ import click
 
 from morphpiece.analysis import Explanation
 from morphpiece.cli.options import load_table, model_option
+from morphpiece.cli.paths import MODEL
 from morphpiece.table.table import MorphTable
 from morphpiece.table.workbench.provenance import source_rows
 from morphpiece.tokenizer import Tokenizer
@@ -15,7 +16,9 @@ from morphpiece.tokenizer import Tokenizer
 @click.command()
 @click.argument("words", nargs=-1, required=True)
 @model_option
-@click.option("--table", help="The table that the tokenizer was trained on, to show source rows.")
+@click.option(
+    "--table", type=MODEL, help="The table that the tokenizer was trained on, to show source rows."
+)
 def explain(words: tuple[str, ...], tokenizer: Tokenizer, table: str | None) -> None:
     """Show how words are split: the route, the source and the alternatives."""
     rows = load_table(table) if table else None

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from morphpiece.cli.options import corpus_options, model_option
+from morphpiece.cli.paths import CORPUS
 from morphpiece.preprocess import job
 from morphpiece.preprocess.shards import DTYPES, FORMATS
 from morphpiece.progress import showing_progress
@@ -12,7 +13,7 @@ from morphpiece.tokenizer import Tokenizer
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("inputs", nargs=-1, required=True)
+@click.argument("inputs", type=CORPUS, nargs=-1, required=True)
 @model_option
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder for the shards.")
 @click.option(

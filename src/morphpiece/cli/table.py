@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from morphpiece.analyzer import Analyzer
-from morphpiece.cli.options import corpus_options, load_table
+from morphpiece.cli.options import corpus_options, encoding_option, load_table
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
 from morphpiece.corpus import read_corpus
 from morphpiece.progress import showing_progress
-from morphpiece.storage.files import check_writable
 from morphpiece.storage.sheets import tsv_line
 from morphpiece.table import workbench
 from morphpiece.table.readers import FORMAT_NAMES
@@ -20,7 +20,9 @@ from morphpiece.table.workbench.induction import TRAINING_TYPES
 from morphpiece.table.workbench.morphynet import BASE_URL, TIMEOUT_SECONDS
 
 _language = click.option("-l", "--language", required=True, help="An ISO 639 code, such as eng.")
-_output = click.option("-o", "--output", required=True, metavar="TABLE", help="Where to save it.")
+_output = click.option(
+    "-o", "--output", type=OUTPUT, required=True, metavar="TABLE", help="Where to save it."
+)
 _inner_characters = click.option(
     "--inner-characters", metavar="TEXT", help="What else than letters may stand inside a word."
 )
@@ -32,20 +34,25 @@ def table() -> None:
 
 
 @table.command()
-@click.argument("sources", nargs=-1, required=True)
+@click.argument("sources", type=MODEL, nargs=-1, required=True)
 @_language
 @_output
-@click.option("--frequencies", metavar="FILE", help="Words and their counts, to tell roots by.")
-@click.option("--overrides", multiple=True, metavar="FILE", help="Corrections, which always win.")
+@click.option(
+    "--frequencies", type=INPUT, metavar="FILE", help="Words and their counts, to tell roots by."
+)
+@click.option(
+    "--overrides", type=INPUT, multiple=True, metavar="FILE", help="Corrections, which always win."
+)
 @click.option("--format", type=click.Choice(FORMAT_NAMES), help="In place of the guess.")
 @click.option("--columns", help="As in word=A,segmentation=C or lemma=2,form=1.")
-@click.option("--encoding", help="For text that is not Unicode, as in cp1252.")
+@encoding_option
 @_inner_characters
 @click.option("--skip-bad-rows", is_flag=True, help="Drop a broken row, and go on.")
-@click.option("--dropped", metavar="FILE", help="List the dropped rows, with file and line.")
+@click.option(
+    "--dropped", type=OUTPUT, metavar="FILE", help="List the dropped rows, with file and line."
+)
 def build(sources: tuple[str, ...], output: str, **options: Any) -> None:
     """Build a table from word lists, treebanks, other tables and bundled languages."""
-    check_writable(output)
     with showing_progress():
         built = MorphTable.build(sources, **options)
         built.save(output)
@@ -53,8 +60,10 @@ def build(sources: tuple[str, ...], output: str, **options: Any) -> None:
 
 
 @table.command()
-@click.argument("name", metavar="TABLE")
-@click.option("-o", "--output", metavar="FILE", help="A .tsv, .csv or .xlsx file to write.")
+@click.argument("name", type=MODEL, metavar="TABLE")
+@click.option(
+    "-o", "--output", type=OUTPUT, metavar="FILE", help="A .tsv, .csv or .xlsx file to write."
+)
 def export(name: str, output: str | None) -> None:
     """Print each word and its morphemes, sorted."""
     if output:
@@ -64,19 +73,29 @@ def export(name: str, output: str | None) -> None:
 
 
 @table.command()
-@click.argument("corpus", nargs=-1, required=True)
+@click.argument("corpus", type=CORPUS, nargs=-1, required=True)
 @_language
 @_output
-@click.option("--annotations", metavar="FILE", help="A few words that you have split.")
+@click.option("--annotations", type=INPUT, metavar="FILE", help="A few words that you have split.")
 @click.option("--types", default=TRAINING_TYPES, help="How many frequent words to train on.")
 @click.option("--seed", default=0, help="The same seed gives the same table.")
 @_inner_characters
 @corpus_options
-def induce(corpus: tuple[str, ...], output: str, field: str, document: str, **options: Any) -> None:
+def induce(
+    corpus: tuple[str, ...],
+    output: str,
+    field: str,
+    document: str,
+    encoding: str | None,
+    **options: Any,
+) -> None:
     """Learn a table from plain text, with Morfessor."""
-    check_writable(output)
     with showing_progress():
-        induced = workbench.induce(read_corpus(corpus, field=field, document=document), **options)
+        induced = workbench.induce(
+            read_corpus(corpus, field=field, document=document, encoding=encoding),
+            encoding=encoding,
+            **options,
+        )
         induced.save(output)
     click.echo(f"Saved {len(induced):,} entries to {output}.", err=True)
 
@@ -100,7 +119,7 @@ def download(language: str, base_url: str, timeout: float) -> None:
 
 
 @table.command()
-@click.argument("name", metavar="TABLE")
+@click.argument("name", type=MODEL, metavar="TABLE")
 @click.option("--strict", is_flag=True, help="Exit with status 1 if anything is found.")
 def lint(name: str, strict: bool) -> None:
     """Find splits that do not spell their word, collisions and one-off affixes."""
@@ -112,18 +131,28 @@ def lint(name: str, strict: bool) -> None:
 
 
 @table.command()
-@click.argument("corpus", nargs=-1, required=True)
-@click.option("--table", "name", required=True, metavar="TABLE", help="The table to check.")
-@click.option("--analyzer", metavar="FILE", help="Take the proposals from this analyzer.")
+@click.argument("corpus", type=CORPUS, nargs=-1, required=True)
+@click.option(
+    "--table", "name", type=MODEL, required=True, metavar="TABLE", help="The table to check."
+)
+@click.option(
+    "--analyzer", type=INPUT, metavar="FILE", help="Take the proposals from this analyzer."
+)
 @click.option("--limit", type=click.IntRange(0), default=100, help="How many words to list.")
 @corpus_options
 def missing(
-    corpus: tuple[str, ...], name: str, analyzer: str | None, limit: int, field: str, document: str
+    corpus: tuple[str, ...],
+    name: str,
+    analyzer: str | None,
+    limit: int,
+    field: str,
+    document: str,
+    encoding: str | None,
 ) -> None:
     """List the commonest words that a table lacks, as lines of an overrides file."""
     with showing_progress(sys.stderr.isatty()):
         proposals = workbench.missing(
-            read_corpus(corpus, field=field, document=document),
+            read_corpus(corpus, field=field, document=document, encoding=encoding),
             load_table(name),
             analyzer=Analyzer.load(analyzer) if analyzer else None,
             limit=limit,
@@ -132,15 +161,15 @@ def missing(
 
 
 @table.command()
-@click.argument("name", metavar="TABLE")
+@click.argument("name", type=MODEL, metavar="TABLE")
 def stats(name: str) -> None:
     """Count a table's entries, morphemes and sources."""
     click.echo(workbench.stats(load_table(name)))
 
 
 @table.command()
-@click.argument("old")
-@click.argument("new")
+@click.argument("old", type=MODEL)
+@click.argument("new", type=MODEL)
 def diff(old: str, new: str) -> None:
     """Show the entries that differ: - for the old table's, + for the new one's."""
     for word, before, after in workbench.diff(load_table(old), load_table(new)):

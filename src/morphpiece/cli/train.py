@@ -3,11 +3,10 @@
 import click
 
 from morphpiece.analyzer import Analyzer
-from morphpiece.cli.options import corpus_options, load_table
+from morphpiece.cli.options import corpus_options, load_table, whole_counts
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
 from morphpiece.corpus import read_corpus
 from morphpiece.progress import showing_progress
-from morphpiece.storage.files import check_writable
-from morphpiece.table.readers.counts import read_counts
 from morphpiece.text.normalize import STEPS
 from morphpiece.text.pretokenize import DIGIT_MODES
 from morphpiece.tokenizer import Tokenizer
@@ -15,17 +14,27 @@ from morphpiece.vocabulary import FALLBACKS
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("corpus", nargs=-1)
-@click.option("-o", "--output", required=True, metavar="FILE", help="Where to save the tokenizer.")
+@click.argument("corpus", type=CORPUS, nargs=-1)
+@click.option(
+    "-o",
+    "--output",
+    type=OUTPUT,
+    required=True,
+    metavar="FILE",
+    help="Where to save the tokenizer.",
+)
 @click.option(
     "--table",
     "tables",
+    type=MODEL,
     multiple=True,
     metavar="TABLE",
     help="A bundled language or a table file. Repeat it for several languages; the earlier wins.",
 )
-@click.option("--counts", metavar="FILE", help="Words and their counts, one pair a line.")
-@click.option("--analyzer", default="auto", help="auto, none, or an analyzer file.")
+@click.option(
+    "--counts", type=INPUT, metavar="FILE", help="Words and their counts, one pair a line."
+)
+@click.option("--analyzer", type=INPUT, default="auto", help="auto, none, or an analyzer file.")
 @click.option("--vocab-size", type=int, default=32_000, help="The most ids.")
 @click.option("--keep-whole", type=int, default=0, help="How many frequent words stay unsplit.")
 @click.option("--fallback", type=click.Choice(FALLBACKS), default="bpe", help="For unknown words.")
@@ -55,16 +64,16 @@ def train(
     normalize: tuple[str, ...],
     field: str,
     document: str,
+    encoding: str | None,
 ) -> None:
     """Train a tokenizer on a corpus, on word counts, or on both."""
     if not corpus and not counts:
         raise click.UsageError("Give a corpus or --counts.")
-    check_writable(output)
-    texts = read_corpus(corpus, field=field, document=document)
+    texts = read_corpus(corpus, field=field, document=document, encoding=encoding)
     with showing_progress():
         tokenizer = Tokenizer.train(
             texts,
-            counts=_word_counts(counts) if counts else None,
+            counts=whole_counts(counts, encoding) if counts else None,
             table=[load_table(name) for name in tables],
             analyzer=(
                 "auto"
@@ -83,14 +92,3 @@ def train(
     tokenizer.save(output)
     filled = "" if tokenizer.vocab_size == vocab_size else "; the corpus is too small for more"
     click.echo(f"Saved {tokenizer.vocab_size:,} ids to {output}{filled}.", err=True)
-
-
-def _word_counts(path: str) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for word, count in read_counts(path):
-        if count != int(count):
-            raise click.ClickException(
-                f"{path}: {word!r} has the count {count}; give whole numbers"
-            )
-        counts[word] = counts.get(word, 0) + int(count)
-    return counts

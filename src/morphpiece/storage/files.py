@@ -1,13 +1,16 @@
 """Reading and replacing files, with errors that name the file."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
 
 StrPath = str | os.PathLike[str]
+
+_MAX_LINKS = 40
 
 
 @contextmanager
@@ -22,32 +25,108 @@ def reading(path: StrPath) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
-    """Yield a temporary name that becomes `path` once the block has written it whole."""
-    target = Path(path)
-    check_writable(path)
+def writing(path: StrPath) -> Iterator[Path]:
+    """Report an operating-system error inside the block as a failure to write `path`."""
     try:
-        if target.exists() and not target.is_file():
-            yield target  # a pipe or a device is written to, never replaced
-            return
-        target = target.resolve()  # replace a link's file, not the link
-        temporary = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
-        temporary.touch(exist_ok=False)
-        try:
-            yield temporary
-            with temporary.open("rb+") as file:
-                os.fsync(file.fileno())
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
+        yield Path(path)
     except OSError as error:
         raise MorphPieceError(f"cannot write {path}: {error.strerror or error}") from error
 
 
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield a temporary name that becomes `path` once the block has written it whole.
+
+    A pipe, a device or an open descriptor such as /dev/stdout is written to, never replaced.
+    """
+    check_writable(path)
+    finishing = _pouring if _is_stream(Path(path)) else _renaming
+    with writing(path) as target, finishing(target) as temporary:
+        yield temporary
+
+
+def temporary_beside(target: Path) -> Path:
+    return target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.tmp")
+
+
 def check_writable(path: StrPath) -> None:
     """Fail before long work, not after it."""
-    target = Path(path)
-    if target.is_dir():
-        raise MorphPieceError(f"cannot write {path}: it is a folder; give a file name")
-    if not target.exists() and not os.access(target.resolve().parent, os.W_OK):
-        raise MorphPieceError(f"cannot write {path}: its folder is missing or read-only")
+    with writing(path) as target:
+        if target.is_dir():
+            raise MorphPieceError(f"cannot write {path}: it is a folder; give a file name")
+        folder = Path(os.path.realpath(target)).parent
+        if not _is_stream(target) and not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise MorphPieceError(f"cannot write {path}: its folder is missing or read-only")
+
+
+def check_not_an_input(output: StrPath, inputs: Iterable[StrPath]) -> None:
+    for path in inputs:
+        if is_same_file(output, path):
+            alias = "an input" if str(path) == str(output) else f"the input {path}"
+            raise MorphPieceError(f"cannot write {output}: it is {alias}; choose another output")
+
+
+def is_same_file(first: StrPath, second: StrPath) -> bool:
+    """Under any spelling or link. Never for a pipe or a device, which writing cannot erase."""
+    try:
+        return Path(first).samefile(second) and Path(first).is_file()
+    except (OSError, ValueError):
+        return False
+
+
+def _is_stream(target: Path) -> bool:
+    return _descriptor(target) is not None or (target.exists() and not target.is_file())
+
+
+def _descriptor(path: Path) -> int | None:
+    """The number behind /dev/stdout or /dev/fd/3. Opening those anew would undo a shell's `>>`."""
+    for _ in range(_MAX_LINKS):
+        if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
+
+
+@contextmanager
+def _pouring(target: Path) -> Iterator[Path]:
+    """Through a real file, since SQLite and zip must seek."""
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        temporary = Path(folder, "output")
+        temporary.touch()
+        yield temporary
+        descriptor = _descriptor(target)
+        with (
+            temporary.open("rb") as content,
+            target.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as out,
+        ):
+            shutil.copyfileobj(content, out)
+
+
+@contextmanager
+def _renaming(path: Path) -> Iterator[Path]:
+    target = Path(os.path.realpath(path))  # replace a link's file, not the link
+    old = target.stat() if target.exists() else None
+    temporary = temporary_beside(target)
+    temporary.touch(0o600 if old else 0o666, exist_ok=False)
+    try:
+        yield temporary
+        with temporary.open("rb+") as file:
+            os.fsync(file.fileno())
+        if old:
+            _keep_permissions(old, temporary)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _keep_permissions(old: os.stat_result, new: Path) -> None:
+    if os.name == "posix":
+        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError):  # only root may give a file away
+                os.chown(new, owner, group)
+    new.chmod(stat.S_IMODE(old.st_mode))

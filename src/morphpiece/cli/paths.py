@@ -1,0 +1,108 @@
+"""The types of the arguments that name files. They keep every command from writing over an input.
+
+Each value is compared with the others as it is parsed, so a clash is refused before any work.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import click
+
+from morphpiece.bundled import bundled_path
+from morphpiece.corpus import corpus_files
+from morphpiece.errors import MorphPieceError
+from morphpiece.storage.files import StrPath, check_not_an_input, check_writable, is_same_file
+
+FilesOf = Callable[[str], Iterable[StrPath]]
+
+
+@dataclass
+class _Declared:
+    inputs: list[tuple[FilesOf, str]] = field(default_factory=list)
+    outputs: list[StrPath] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, ctx: click.Context | None) -> "_Declared":
+        return ctx.meta.setdefault(__name__, cls()) if ctx else cls()
+
+
+class Input(click.ParamType):
+    """A name that is read. `files_of` gives the files behind it."""
+
+    name = "file"
+
+    def __init__(self, files_of: FilesOf = lambda name: [name]) -> None:
+        self._files_of = files_of
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        check_not_printed_to(value)
+        declared = _Declared.of(ctx)
+        declared.inputs.append((self._files_of, value))
+        for output in declared.outputs:
+            check_not_an_input(output, self._files_of(value))
+        return value
+
+
+class Output(click.ParamType):
+    """A name that is written. `files_of` gives the files that it stands for."""
+
+    name = "file"
+
+    def __init__(
+        self,
+        files_of: FilesOf = lambda name: [name],
+        check: Callable[[StrPath], None] = check_writable,
+    ) -> None:
+        self.files_of, self._check = files_of, check
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        self._check(value)
+        declared = _Declared.of(ctx)
+        for path in self.files_of(value):
+            for files_of, name in declared.inputs:
+                check_not_an_input(path, files_of(name))
+            if any(_would_be_one_file(path, other) for other in declared.outputs):
+                raise MorphPieceError(f"cannot write {path} twice; give each output its own name")
+            declared.outputs.append(path)
+        return value
+
+
+def check_not_printed_to(name: str) -> None:
+    """The shell's `>> name` would make a command read what it prints."""
+    if is_same_file("/dev/stdout", "/dev/stdin" if name == "-" else name):
+        raise MorphPieceError(
+            "standard output goes to a file that is also an input; choose another output"
+        )
+
+
+def names_a_file(name: str) -> bool:
+    """Or else a bundled language."""
+    return Path(name).is_file() or not name.replace("-", "").isalnum()
+
+
+def _would_be_one_file(first: StrPath, second: StrPath) -> bool:
+    if Path(first).exists():
+        return is_same_file(first, second)
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _corpus_files(name: str) -> Iterable[StrPath]:
+    with suppress(MorphPieceError):  # reading it will say what is wrong
+        return corpus_files(name)
+    return []
+
+
+def _model_files(name: str) -> Iterable[StrPath]:
+    if not names_a_file(name):
+        with suppress(MorphPieceError):
+            return [bundled_path(name)]
+    return list(Path(name).glob("tokenizer*")) if Path(name).is_dir() else [name]
+
+
+INPUT, OUTPUT = Input(), Output()
+CORPUS = Input(_corpus_files)
+MODEL = Input(_model_files)
+"""A tokenizer or a table: a bundled language, a file or a portable folder."""

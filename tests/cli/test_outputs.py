@@ -1,0 +1,153 @@
+"""What every command that writes must do. New commands are found by walking the command line."""
+
+import os
+import shlex
+import shutil
+import stat
+import subprocess
+import sys
+from itertools import permutations, product
+from pathlib import Path
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from conftest import DATA, FIXTURES, command
+from morphpiece import MorphTable
+from morphpiece.bundled import bundled_path
+from morphpiece.cli import cli
+from morphpiece.cli.paths import Input, Output
+
+NOT_FILES = """base_url baselines columns encoding end_of_text field inner_characters joint_mark
+    keep_whole language normalize prefix_mark samples special_tokens suffix_mark text words"""
+
+
+def walk(group=cli, names=()):
+    for name in group.list_commands(None):
+        found = group.get_command(None, name)
+        if isinstance(found, click.Group):
+            yield from walk(found, (*names, name))
+        else:
+            yield (*names, name), found
+
+
+COMMANDS = dict(walk())
+WRITERS = [name for name, c in COMMANDS.items() if any(type(p.type) is Output for p in c.params)]
+
+
+def of_type(name, kind):
+    return [param for param in COMMANDS[name].params if isinstance(param.type, kind)]
+
+
+def refusal(name, values):
+    """The output of the command, given `values` and a filler for whatever else it requires."""
+    arguments = list(name)
+    for param in COMMANDS[name].params:
+        if param in values or param.required:
+            filler = f"{param.name}.new" if isinstance(param.type, Output) else "eng"
+            value = str(values.get(param, filler))
+            arguments += [value] if isinstance(param, click.Argument) else [param.opts[0], value]
+    result = CliRunner().invoke(cli, arguments)
+    assert result.exit_code == 1, arguments
+    return result.output
+
+
+def shell(line):
+    line = line.replace("morphpiece ", f"{shlex.quote(sys.executable)} -m morphpiece ")
+    return subprocess.run(line, shell=True, capture_output=True, text=True, timeout=120)
+
+
+@pytest.fixture(autouse=True)
+def table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Path(shutil.copy(FIXTURES / "table-v1.db", "t.db"))
+
+
+@pytest.mark.parametrize("name", COMMANDS, ids=" ".join)
+def test_every_name_of_a_file_is_declared_as_an_input_or_an_output(name):
+    texts = {param.name for param in COMMANDS[name].params if param.type is click.STRING}
+    assert texts <= set(NOT_FILES.split())
+
+
+@pytest.mark.parametrize("name", WRITERS, ids=" ".join)
+def test_no_command_writes_over_an_input(name, small_file):
+    pairs = list(product(of_type(name, Input), of_type(name, Output)))
+    assert pairs
+    for at, (source, output) in enumerate(pairs):
+        for number, path in enumerate(map(Path, output.type.files_of(f"out{at}"))):
+            path.parent.mkdir(exist_ok=True)
+            shutil.copy(small_file, path)
+            soft, hard = Path(f"soft{at}.{number}"), Path(f"hard{at}.{number}")
+            soft.symlink_to(path)
+            hard.hardlink_to(path)
+            for spelling in (path, path.absolute(), f"../{Path.cwd().name}/{path}", soft, hard):
+                assert "input" in refusal(name, {source: spelling, output: f"out{at}"})
+            assert path.read_bytes() == small_file.read_bytes()
+
+
+@pytest.mark.parametrize("name", WRITERS, ids=" ".join)
+def test_two_outputs_never_share_a_file(name):
+    for first, second in permutations(of_type(name, Output), 2):
+        assert "twice" in refusal(name, {first: "same", second: "./same"})
+
+
+@pytest.mark.parametrize("corpus", ["corpus", "corpus/*.txt"])
+def test_an_input_inside_a_folder_or_a_glob_is_safe(corpus):
+    Path("corpus").mkdir()
+    Path("corpus/a.txt").write_text("the cats")
+    assert b"input" in command("train", corpus, "-o", "corpus/a.txt").stderr
+    assert Path("corpus/a.txt").read_text() == "the cats"
+
+
+def test_a_bundled_file_is_safe():
+    Path("link").symlink_to(bundled_path("mon"))
+    with pytest.raises(ValueError, match="input"):
+        COMMANDS["table", "export"].make_context("export", ["mon", "-o", "link"])
+
+
+@pytest.mark.parametrize("arguments", ["-i a.txt >> a.txt", "< a.txt >> a.txt"])
+def test_printing_to_an_input_is_refused(arguments):
+    Path("a.txt").write_text("cats\n")
+    assert "also an input" in shell(f"morphpiece encode {arguments}").stderr
+    assert Path("a.txt").read_text() == "cats\n"
+
+
+@pytest.mark.parametrize("output", ["/dev/stdout >> log", "/dev/fd/3 3>> log", "link >> log"])
+def test_a_descriptor_is_appended_to(output):
+    Path("log").write_text("kept\n")
+    Path("link").symlink_to("/dev/stdout")
+    assert shell(f"morphpiece table export t.db -o {output}").returncode == 0
+    assert Path("log").read_bytes() == b"kept\n" + command("table", "export", "t.db").stdout
+
+
+def test_a_table_goes_through_a_pipe(table):
+    os.mkfifo("pipe")
+    with subprocess.Popen("cat pipe > copy.db", shell=True):
+        MorphTable.load(table).save("pipe")
+    assert Path("pipe").is_fifo() and MorphTable.load("copy.db") == MorphTable.load(table)
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o444, 0o775])
+def test_replacing_a_file_keeps_its_permissions_and_its_link(small, table, mode):
+    table.chmod(mode)
+    Path("link").symlink_to(table)
+    small.save("link")
+    assert stat.S_IMODE(table.stat().st_mode) == mode and Path("link").is_symlink()
+    assert table.read_bytes().startswith(b"morphpiece")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "vocab > /dev/full",
+        "info > /dev/full",
+        "table export t.db > /dev/full",
+        "table export t.db -o /dev/full",
+        f"table build {shlex.quote(str(DATA / 'english.tsv'))} -l eng -o /dev/full",
+    ],
+)
+def test_an_error_in_writing_says_so(line):
+    done = shell(f"morphpiece {line}")
+    assert done.returncode == 1 and "Error: cannot write" in done.stderr
+    assert "No space left" in done.stderr and "Traceback" not in done.stderr
