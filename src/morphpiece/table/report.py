@@ -19,6 +19,12 @@ class BuildReport:
     dropped: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
     on_drop: Callable[[Sequence[str]], None] | None = field(default=None, repr=False)
+    licences: dict[str, str] = field(default_factory=dict)
+    """By source, where its package states one."""
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """A report that an earlier release pickled lacks the later fields."""
+        vars(self).update(vars(BuildReport()), **state)
 
     @property
     def read(self) -> int:
@@ -44,6 +50,7 @@ class BuildReport:
         return "\n".join(
             [
                 *(f"{name}: {rows:,} rows of {format}" for name, format, rows in self.sources),
+                *(f"{name}: licence: {text}" for name, text in self.licences.items()),
                 f"{self.read:,} rows read, {self.kept:,} kept, {self.dropped.total():,} dropped",
                 *(f"  {reason}: {count:,}" for reason, count in by_count),
                 *(f"warning: {warning}" for warning in self.warnings),

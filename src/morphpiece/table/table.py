@@ -84,6 +84,7 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
                 columns=columns,
                 encoding=encoding,
                 skip_bad_rows=skip_bad_rows,
+                frequencies=shares,
             )
             entries = build_entries(
                 rows, report, language=code, frequencies=shares, overrides=rules
