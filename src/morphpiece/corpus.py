@@ -1,4 +1,4 @@
-"""The one corpus reader: text, JSON Lines and Parquet, from files, folders and globs."""
+"""The one corpus reader: text, JSON Lines, CSV and Parquet, from files, folders and globs."""
 
 import codecs
 import glob
@@ -6,34 +6,43 @@ import io
 import json
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.extras import require_extra
-from morphpiece.storage.compression import open_unpacked
+from morphpiece.storage.delimited import (
+    TOP_LINES,
+    Column,
+    Line,
+    chosen_column,
+    column_cells,
+    headed_column,
+    is_header,
+)
 from morphpiece.storage.files import StrPath, reading
+from morphpiece.storage.opening import check_is_text, decoded, not_text, open_unpacked, seekable
 
 DOCUMENTS = ("line", "paragraph", "file")
 
-_JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
-_WIDE_ENCODINGS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
+_KINDS = {
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
+    **dict.fromkeys((".csv", ".tsv"), "table"),
+    ".txt": "text",
 }
-_NOT_TEXT = re.compile(
-    rb"PK\x03\x04|%PDF-|SQLite format 3\0|morphpiece\r\n.\0|"
-    rb"(?:[^\0]\0){2}|(?:\0[^\0]){2}|.{257}ustar[\0 ]",
-    re.DOTALL,
-)
+_WIDE = re.compile(rb"(?:[^\0]\0){2}|(?:\0[^\0]){2}")
+_MAX_HEADER = 10_000
 _PARQUET_ROWS = 256
 
+# No decoder gives a lone surrogate, so it tells a bad line without ending the reading.
+_BAD_BYTES = "\udcff"
+codecs.register_error("morphpiece.mark", lambda error: (_BAD_BYTES, getattr(error, "end", 0)))
 
-class Record(NamedTuple):
+
+class CorpusRecord(NamedTuple):
     """A document, or what is wrong with it. In Parquet, `line` counts rows."""
 
     line: int
@@ -51,7 +60,7 @@ def read_corpus(
     """The documents of a corpus, in order, as they are read.
 
     In a text file a document is a `line`, a `paragraph` or the `file`; blank ones are left out.
-    In JSON Lines and Parquet it is the `field` of a record.
+    In JSON Lines, CSV, TSV and Parquet it is the `field` of a record.
     """
     _check_document(document)
     return _texts(corpus_files(paths), field, document, encoding)
@@ -73,29 +82,20 @@ def corpus_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
 
 def read_records(
     path: Path, *, field: str = "text", document: str = "line", encoding: str | None = None
-) -> Iterator[Record]:
+) -> Iterator[CorpusRecord]:
     """One file's documents. A bad one does not end the reading."""
     _check_document(document)
-    with open_unpacked(path) as stream:
-        start = stream.peek(512)
-        if start.startswith(b"PAR1\x15"):
-            yield from _parquet_records(stream, path, field)
-            return
-        if _NOT_TEXT.match(start):
-            raise MorphPieceError(f"{path} is not UTF-8 text, JSON Lines or Parquet; convert it")
-        lines = _lines(stream, start, encoding or "utf-8")
-        first = next((line for line in lines if not _is_blank(line)), None)
-        if first is None:
-            return
-        lines = chain([first], lines)
-        if _is_json(path, first.text):
-            yield from (_json_record(line, field) for line in lines if not _is_blank(line))
-        elif document == "line":
-            yield from (line for line in lines if not _is_blank(line))
-        elif document == "paragraph":
-            yield from (_joined(run) for blank, run in groupby(lines, _is_blank) if not blank)
+    for file in open_unpacked(path):
+        name = f"{path}{file.member}"
+        if file.stream.peek(5).startswith(b"PAR1\x15"):
+            records = _parquet_records(file.stream, name, field)
         else:
-            yield _joined(lines)
+            records = _text_records(file.stream, name, field, document, encoding)
+        if not file.member:
+            yield from records
+            continue
+        for line, text, problem in records:
+            yield CorpusRecord(line, text, problem and f"in {file.member[1:]}, {problem}")
 
 
 def _texts(files: list[Path], field: str, document: str, encoding: str | None) -> Iterator[str]:
@@ -122,79 +122,136 @@ def _within(path: Path) -> Iterator[Path]:
             yield from _within(child)
 
 
-def _lines(stream: io.BufferedReader, start: bytes, encoding: str) -> Iterator[Record]:
-    """Only a line feed ends a line, with the carriage return before it if there is one."""
-    wide = next((name for mark, name in _WIDE_ENCODINGS.items() if start.startswith(mark)), None)
-    if wide:
-        with io.TextIOWrapper(stream, wide, "replace", newline="\n") as text:
-            for number, line in enumerate(text, 1):
-                problem = f"this is not {wide} text; save it again" if "\ufffd" in line else None
-                yield Record(number, line.removesuffix("\n").removesuffix("\r"), problem)
-        return
-    if start.startswith(codecs.BOM_UTF8):
-        stream.read(len(codecs.BOM_UTF8))
-    for number, data in enumerate(stream, 1):
+def _text_records(
+    stream: io.BufferedReader, name: str, field: str, document: str, encoding: str | None
+) -> Iterator[CorpusRecord]:
+    check_is_text(stream, name)
+    if not encoding and _WIDE.match(stream.peek(4)):
+        raise MorphPieceError(
+            f"{name} is not UTF-8 text; if it is UTF-16, pass --encoding utf-16le"
+        )
+    kind = _kind_by_name(name)
+    # Only a line feed ends a line of text, but a spreadsheet may end its rows otherwise.
+    newline = "" if kind == "table" else "\n"
+    with decoded(stream, encoding, errors="morphpiece.mark", newline=newline) as text:
         try:
-            yield Record(number, data.removesuffix(b"\n").removesuffix(b"\r").decode(encoding))
-        except UnicodeDecodeError:
-            yield Record(number, "", "this is not UTF-8 text; save it as UTF-8")
+            yield from _parsed(text, name, kind, field, document)
+        except UnicodeError:  # UTF-16 without its byte order mark
+            raise MorphPieceError(f"{name}:1: {not_text(text.encoding)}") from None
 
 
-def _is_blank(line: Record) -> bool:
-    return not line.problem and (not line.text or line.text.isspace())
+def _kind_by_name(name: str) -> str | None:
+    """The last suffix that tells. `.txt` after another may have been added by an editor."""
+    kinds = [_KINDS[end] for end in Path(name.lower()).suffixes[-3:] if end in _KINDS]
+    if not kinds or (kinds[-1] == "text" and len(set(kinds)) > 1):
+        return None
+    return kinds[-1]
 
 
-def _joined(lines: Iterable[Record]) -> Record:
-    run = list(lines)
-    bad = next((line for line in run if line.problem), None)
-    return bad or Record(run[0].line, "\n".join(line.text for line in run))
+def _parsed(
+    text: io.TextIOWrapper, name: str, kind: str | None, field: str, document: str
+) -> Iterator[CorpusRecord]:
+    """By the name if it tells, or else by the first lines."""
+    lines: Iterator[Line] = enumerate(text, 1)
+    filled = (line for line in lines if not line[1].isspace())
+    top = list(islice(filled, 1))
+    if not top:
+        return iter(())
+    first, bad_bytes = top[0][1], not_text(text.encoding)
+    if kind == "json" or (kind is None and _json_object(first) is not None):
+        return (_json_record(*line, field, bad_bytes) for line in chain(top, filled))
+    if kind == "text" and isinstance((_json_object(first) or {}).get(field), str):
+        warnings.warn(f"{name} is read as text; if it is JSON Lines, name it .jsonl", stacklevel=1)
+
+    column = None
+    if kind == "table":
+        top += islice(lines, TOP_LINES)
+        column = chosen_column(top, field, name)
+    elif document == "line" and len(first) < _MAX_HEADER and (found := headed_column(top, field)):
+        top += islice(lines, TOP_LINES)
+        column = found if is_header(found, top[1:]) else None
+    if column:
+        return _column_records(chain(top, lines), column, bad_bytes)
+    return _documents(chain(top, lines), document, bad_bytes)
 
 
-def _is_json(path: Path, first_line: str) -> bool:
-    """By the name if it tells, or else by the first line."""
-    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
-    if ".txt" in suffixes or suffixes & _JSON_SUFFIXES:
-        return ".txt" not in suffixes
+def _documents(lines: Iterable[Line], document: str, bad_bytes: str) -> Iterator[CorpusRecord]:
+    if document == "line":
+        return (_line_record(*line, bad_bytes) for line in lines if not line[1].isspace())
+    if document == "file":
+        return iter([_joined(lines, bad_bytes)])
+    runs = groupby(lines, lambda line: line[1].isspace())
+    return (_joined(run, bad_bytes) for is_blank, run in runs if not is_blank)
+
+
+def _line_record(number: int, line: str, bad_bytes: str) -> CorpusRecord:
+    if _BAD_BYTES in line:
+        return CorpusRecord(number, "", bad_bytes)
+    return CorpusRecord(number, line.removesuffix("\n").removesuffix("\r"))
+
+
+def _joined(lines: Iterable[Line], bad_bytes: str) -> CorpusRecord:
+    run = iter(lines)
+    number, first = next(run)
+    text = "".join(chain([first], (line for _, line in run)))
+    if (at := text.find(_BAD_BYTES)) >= 0:
+        return CorpusRecord(number + text.count("\n", 0, at), "", bad_bytes)
+    ending = "\n" if text.endswith("\n") else "\r"
+    return CorpusRecord(number, text.replace("\r\n", "\n").removesuffix(ending))
+
+
+def _column_records(
+    lines: Iterable[Line], column: Column, bad_bytes: str
+) -> Iterator[CorpusRecord]:
+    for number, cell, problem in column_cells(lines, column):
+        if _BAD_BYTES in cell:
+            yield CorpusRecord(number, "", bad_bytes)
+        else:
+            yield CorpusRecord(number, cell, problem)
+
+
+def _json_object(line: str) -> dict[str, Any] | None:
     try:
-        return first_line.startswith("{") and isinstance(json.loads(first_line), dict)
+        return json.loads(line) if line.lstrip().startswith("{") else None
     except (ValueError, RecursionError):
-        return False
+        return None
 
 
-def _json_record(line: Record, field: str) -> Record:
-    if line.problem:
-        return line
+def _json_record(number: int, line: str, field: str, bad_bytes: str) -> CorpusRecord:
+    if _BAD_BYTES in line:
+        return CorpusRecord(number, "", bad_bytes)
     try:
-        record = json.loads(line.text)
+        record = json.loads(line)
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "it is too large")
-        return Record(line.line, "", f"this is not JSON ({cause}); write one object a line")
+        return CorpusRecord(number, "", f"this is not JSON ({cause}); write one object a line")
     if not isinstance(record, dict):
-        return Record(line.line, "", "this is not a JSON object; write one object a line")
+        return CorpusRecord(number, "", "this is not a JSON object; write one object a line")
     if field not in record:
-        return Record(line.line, "", _no_field(field, record))
-    return _text_record(line.line, record[field], field)
+        return CorpusRecord(number, "", _no_field(field, record))
+    return _field_record(number, record[field], field)
 
 
-def _parquet_records(stream: io.BufferedReader, path: Path, field: str) -> Iterator[Record]:
-    pyarrow = require_extra("pyarrow", "parquet", f"reading {path}")
-    parquet = require_extra("pyarrow.parquet", "parquet", f"reading {path}")
+def _parquet_records(stream: io.BufferedReader, name: str, field: str) -> Iterator[CorpusRecord]:
+    pyarrow = require_extra("pyarrow", "parquet", f"reading {name}")
+    parquet = require_extra("pyarrow.parquet", "parquet", f"reading {name}")
     try:
-        file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        if field not in file.schema_arrow.names:
-            raise MorphPieceError(f"{path}: {_no_field(field, file.schema_arrow.names)}")
-        batches = file.iter_batches(_PARQUET_ROWS, columns=[field], use_threads=False)
-        values = chain.from_iterable(batch.column(0).to_pylist() for batch in batches)
-        yield from (_text_record(row, value, field) for row, value in enumerate(values, 1))
+        with reading(name), seekable(stream) as stream:
+            file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            if field not in file.schema_arrow.names:
+                raise MorphPieceError(f"{name}: {_no_field(field, file.schema_arrow.names)}")
+            batches = file.iter_batches(_PARQUET_ROWS, columns=[field], use_threads=False)
+            values = chain.from_iterable(batch.column(0).to_pylist() for batch in batches)
+            yield from (_field_record(row, value, field) for row, value in enumerate(values, 1))
     except (pyarrow.ArrowException, UnicodeDecodeError) as error:
         cause = str(error).partition("\n")[0]
-        raise MorphPieceError(f"{path} is a damaged Parquet file ({cause})") from error
+        raise MorphPieceError(f"{name} is a damaged Parquet file ({cause})") from error
 
 
-def _text_record(line: int, value: Any, field: str) -> Record:
+def _field_record(line: int, value: Any, field: str) -> CorpusRecord:
     if isinstance(value, str):
-        return Record(line, value)
-    return Record(line, "", f"the field {field!r} holds {value!r:.40}, which is not text")
+        return CorpusRecord(line, value)
+    return CorpusRecord(line, "", f"the field {field!r} holds {value!r:.40}, which is not text")
 
 
 def _no_field(field: str, known: Iterable[str]) -> str:

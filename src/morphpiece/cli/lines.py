@@ -5,8 +5,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
 from typing import IO
 
 import click
@@ -15,7 +14,7 @@ from morphpiece.cli.options import Command, model_option
 from morphpiece.cli.paths import INPUT, check_not_printed_to
 from morphpiece.engines.segment import STYLES, SUBWORD_MARK
 from morphpiece.errors import MorphPieceError
-from morphpiece.storage.compression import open_unpacked
+from morphpiece.storage.opening import open_unpacked
 from morphpiece.tokenizer import Tokenizer
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -152,12 +151,12 @@ def _each_line(
         raise MorphPieceError("give text as arguments or with -i, not both")
     if not text:
         check_not_printed_to(source or "-")
-    with ExitStack() as stack:
-        stream: IO[bytes] = sys.stdin.buffer
-        if text:
-            stream = io.BytesIO(os.fsencode(" ".join(text)) + b"\n")
-        elif source not in (None, "-"):
-            stream = stack.enter_context(open_unpacked(str(source)))
+    streams: Iterable[IO[bytes]] = [sys.stdin.buffer]
+    if text:
+        streams = [io.BytesIO(os.fsencode(" ".join(text)) + b"\n")]
+    elif source not in (None, "-"):
+        streams = (file.stream for file in open_unpacked(str(source)))
+    for stream in streams:
         output = sys.stdout.buffer
         for number, line in enumerate(stream, 1):
             place = "" if text else f"{source or 'standard input'}:{number}: "

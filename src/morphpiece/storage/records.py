@@ -7,15 +7,16 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from morphpiece.storage.documents import Document, Worksheet
-from morphpiece.storage.sheets import unguarded
+import regex
 
-WHOLE_LINE = "\n"
-FIRST_SPACE = " "
+from morphpiece.storage.delimiters import FIRST_SPACE, MARKS, WHOLE_LINE
+from morphpiece.storage.documents import Document, Text, Worksheet
+from morphpiece.storage.sheets import unguarded
 
 _MAX_LINES_IN_ROW = 50
 # Not the joiners, which Persian and Indic words are spelled with.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff\x1a]")
+_RUN_OF_MARKS = regex.compile(r"(\p{M}{64})")
 _SHEET_ERRORS = ("#NAME?", "#REF!", "#VALUE!", "#N/A", "#ERROR!")
 
 
@@ -31,7 +32,7 @@ def records(document: Document, delimiter: str) -> Iterator[Record]:
     rows = (
         _worksheet_records(document.rows())
         if isinstance(document, Worksheet)
-        else _text_records(document.lines(), delimiter)
+        else _text_records(document, delimiter)
     )
     for record in rows:
         cells = record.cells
@@ -41,11 +42,20 @@ def records(document: Document, delimiter: str) -> Iterator[Record]:
             yield record
 
 
+def top_lines(document: Document, count: int) -> list[str]:
+    """The first lines that are neither empty rows nor comments. A worksheet has none."""
+    if isinstance(document, Worksheet):
+        return []
+    lines = (line.strip(" ") for _, line in _filled_lines(document, MARKS))
+    return list(islice((line for line in lines if not line.startswith("#")), count))
+
+
 def cleaned(text: str) -> str:
     if text.isascii():
-        return text.rstrip("\x1a")
+        return text.replace("\x1a", "")
     text = _INVISIBLE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
-    return unicodedata.normalize("NFC", text)
+    # Sorting a run of marks takes quadratic time, and no word has so long a run.
+    return "".join(unicodedata.normalize("NFC", part) for part in _RUN_OF_MARKS.split(text))
 
 
 def _worksheet_records(rows: Iterable[tuple[object, ...]]) -> Iterator[Record]:
@@ -59,8 +69,21 @@ def _cell_text(value: object) -> str:
     return "" if value is None else cleaned(str(value)).strip()
 
 
-def _text_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
-    source = enumerate(map(cleaned, lines), 1)
+def _filled_lines(text: Text, marks: str) -> Iterator[tuple[int, str]]:
+    """Empty rows and comments are passed over in bulk, as a small archive can hold millions."""
+    errors = "|".join(map(re.escape, _SHEET_ERRORS))
+    empty_row = rf'[\s{marks}]*\n|(?:""|[ {marks.strip(WHOLE_LINE)}])++\n'
+    # A comment with a quote may be the end of a cell of several lines.
+    skipped = re.compile(rf'^((?:{empty_row}| *(?!{errors})#[^"\n]*\n)++)', re.MULTILINE)
+    for number, block in text.blocks():
+        for at, part in enumerate(skipped.split(cleaned(block) + "\n")):
+            if at % 2 == 0:
+                yield from enumerate(part.split("\n")[:-1], number)
+            number += part.count("\n")
+
+
+def _text_records(text: Text, delimiter: str) -> Iterator[Record]:
+    source = _filled_lines(text, delimiter)
     ahead: list[tuple[int, str]] = []  # read in search of a closing quote, and not yet used
     while item := (ahead.pop(0) if ahead else next(source, None)):
         number, line = item

@@ -10,12 +10,12 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.storage.delimiters import delimiters
 from morphpiece.storage.documents import Document, documents
 from morphpiece.storage.files import StrPath
-from morphpiece.storage.records import WHOLE_LINE, Record, records
+from morphpiece.storage.records import Record, records, top_lines
 from morphpiece.table.building.steps import stems_of
 from morphpiece.table.entry import Entry
 from morphpiece.table.readers.columns import roles_in_header
@@ -26,7 +26,8 @@ Morphemes = tuple[str, ...]
 
 _BAN = re.compile(r"!\s*(#[^\s#]+|[^\s#]+#)")
 _COMMENT = re.compile(r"\s#(\s.*)?$")
-_DELIMITER = re.compile(r"[^\s;,]+ *([\t;,])")
+_FIRST_CELL = re.compile(r"[^\s;,]* *[\t;,]")
+_SAMPLE_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,9 @@ def read_overrides(paths: StrPath | Iterable[StrPath], *, encoding: str | None =
 
 
 def _delimiter(document: Document) -> str:
-    found = (_DELIMITER.match(record.cells[0]) for record in records(document, WHOLE_LINE))
-    return next((match[1] for match in islice(filter(None, found), 1)), "\t")
+    """Most rules may be one word, and a comment may hold any mark, so only first cells tell."""
+    starts = filter(None, map(_FIRST_CELL.match, top_lines(document, _SAMPLE_ROWS)))
+    return (delimiters([start[0] for start in starts]) or ["\t"])[0]
 
 
 def _is_title(record: Record) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import chain, dropwhile, islice
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.storage.delimiters import FIRST_SPACE, WHOLE_LINE
 from morphpiece.storage.documents import Document, documents
 from morphpiece.storage.files import StrPath
-from morphpiece.storage.records import FIRST_SPACE, WHOLE_LINE, records
+from morphpiece.storage.records import records
 
 _TOP_ROWS = 20
 _NUMBER = re.compile(r"-?\d[\d\s.,']*(?:[eE][-+]?\d+)?")

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.storage.delimiters import FIRST_SPACE, WHOLE_LINE, delimiters
 from morphpiece.storage.documents import Document, Worksheet
-from morphpiece.storage.records import FIRST_SPACE, WHOLE_LINE, Record, records
+from morphpiece.storage.records import Record, records, top_lines
 from morphpiece.table.readers import columns, lists, morphynet, unimorph
 from morphpiece.table.readers.columns import REMEDY, Roles, UnclearColumns
 from morphpiece.table.readers.conllu import CONLLU
@@ -64,9 +65,8 @@ def find_layout(document: Document, format: str | None, choice: str | None) -> L
 def _delimiters(document: Document) -> list[str]:
     if isinstance(document, Worksheet):
         return ["\t"]
-    lines = [record.cells[0] for record in islice(records(document, WHOLE_LINE), _SAMPLE_ROWS)]
-    # A title may lack the delimiter, and so may a broken row.
-    found = [mark for mark in "\t;," if 3 * sum(mark in line for line in lines) >= len(lines)]
+    lines = top_lines(document, _SAMPLE_ROWS)
+    found = delimiters([line.strip() for line in lines])
     if lines and 2 * sum(MORFESSOR.recognises([line]) for line in lines) > len(lines):
         return [WHOLE_LINE, *found]
     return found or [WHOLE_LINE, FIRST_SPACE]

@@ -1,6 +1,6 @@
 """The rows of a file that lists words: each sheet's layout is found, and its rows are parsed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -29,11 +29,23 @@ class ReadOptions:
     """With several sources, `format` and `columns` are meant for those that need them."""
 
 
-def listed_rows(path: StrPath, report: BuildReport, options: ReadOptions) -> Iterator[Row]:
-    """An archive may hold a README, and a workbook a sheet of notes, beside the words."""
+def listed_rows(
+    path: StrPath,
+    report: BuildReport,
+    options: ReadOptions,
+    other: Callable[[Document], Iterator[Row] | None] = lambda _: None,
+) -> Iterator[Row]:
+    """An archive may hold a README, and a workbook a sheet of notes, beside the words.
+
+    `other` is asked first, and gives the rows of a document that is no list of ours.
+    """
     unclear = []
     any_read = False
     for document in documents(path, options.encoding):
+        if (rows := other(document)) is not None:
+            any_read = True
+            yield from rows
+            continue
         try:
             layout = _layout(document, options)
         except UnclearColumns as error:
