@@ -2,8 +2,8 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
@@ -45,8 +45,27 @@ def replacing(path: StrPath) -> Iterator[Path]:
         yield temporary
 
 
-def temporary_beside(target: Path) -> Path:
-    return target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.tmp")
+def replace_together(folder: StrPath, files: Mapping[str, bytes]) -> None:
+    """Write every file into `folder` before any takes its place. A new folder appears whole."""
+    import shutil
+
+    check_writable_folder(folder)
+    with writing(folder) as path:
+        if path.is_dir():
+            with ExitStack() as stack:
+                for name, data in files.items():
+                    temporary = stack.enter_context(replacing(path / name))
+                    temporary.write_bytes(data)
+                    _flush(temporary)
+            return
+        target = Path(os.path.realpath(path))
+        temporary = _temporary_beside(target)
+        temporary.mkdir(parents=True)
+        try:
+            replace_together(temporary, files)
+            temporary.rename(target)
+        finally:
+            shutil.rmtree(temporary, ignore_errors=True)
 
 
 def check_writable(path: StrPath) -> None:
@@ -57,6 +76,15 @@ def check_writable(path: StrPath) -> None:
         folder = Path(os.path.realpath(target)).parent
         if not _is_stream(target) and not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise MorphPieceError(f"cannot write {path}: its folder is missing or read-only")
+
+
+def check_writable_folder(path: StrPath) -> None:
+    with writing(path) as target:
+        nearest = next(each for each in (target, *target.absolute().parents) if each.exists())
+        if not nearest.is_dir():
+            raise MorphPieceError(f"cannot write {path}: {nearest} is a file; name a folder")
+        if not os.access(nearest, os.W_OK):
+            raise MorphPieceError(f"cannot write {path}: the folder {nearest} is read-only")
 
 
 def check_not_an_input(output: StrPath, inputs: Iterable[StrPath]) -> None:
@@ -72,6 +100,15 @@ def is_same_file(first: StrPath, second: StrPath) -> bool:
         return Path(first).samefile(second) and Path(first).is_file()
     except (OSError, ValueError):
         return False
+
+
+def _temporary_beside(target: Path) -> Path:
+    return target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.tmp")
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
 
 
 def _is_stream(target: Path) -> bool:
@@ -111,12 +148,11 @@ def _pouring(target: Path) -> Iterator[Path]:
 def _renaming(path: Path) -> Iterator[Path]:
     target = Path(os.path.realpath(path))  # replace a link's file, not the link
     old = target.stat() if target.exists() else None
-    temporary = temporary_beside(target)
+    temporary = _temporary_beside(target)
     temporary.touch(0o600 if old else 0o666, exist_ok=False)
     try:
         yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
+        _flush(temporary)
         if old:
             _keep_permissions(old, temporary)
         temporary.replace(target)
