@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from morphpiece import Analyzer, MorphTable, Tokenizer, read_corpus
+from morphpiece.portable import distil
 
 ROOT = Path(__file__).parent.parent
 DATA, FIXTURES = ROOT / "data", ROOT / "tests" / "fixtures"
@@ -93,6 +94,18 @@ def small_file(small, tmp_path_factory):
     path = tmp_path_factory.mktemp("saved") / "small.morphpiece"
     small.save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def portable(small):
+    return distil(read_corpus(DATA / "english.txt"), teacher=small, vocab_size=600)
+
+
+@pytest.fixture(scope="session")
+def portable_folder(portable, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved") / "portable"
+    portable.save(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

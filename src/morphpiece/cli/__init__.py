@@ -22,6 +22,8 @@ _COMMANDS = {
     "info": "model",
     "vocab": "model",
     "train": "train",
+    "distil": "portable",
+    "gguf": "portable",
     "table": "table",
     "analyzer": "analyzer",
     "preprocess": "preprocess",

@@ -1,15 +1,20 @@
 """Options that several commands share."""
 
+import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from morphpiece.cli.paths import MODEL, names_a_file
+from morphpiece.cli.paths import MODEL, is_bundled, names_a_file
 from morphpiece.corpus import DOCUMENTS
+from morphpiece.errors import MorphPieceError
+from morphpiece.storage.container import read_bytes
 from morphpiece.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
+    from morphpiece.portable import PortableTokenizer
     from morphpiece.table.table import MorphTable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -17,14 +22,45 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 def load_tokenizer(name: str) -> Tokenizer:
     """A bundled language or a file."""
+    _refuse_portable(name)
     return Tokenizer.load(name) if names_a_file(name) else Tokenizer.from_pretrained(name)
+
+
+def load_any_tokenizer(name: str) -> "Tokenizer | PortableTokenizer":
+    """Or a portable folder."""
+    from morphpiece.portable import PortableTokenizer
+
+    return PortableTokenizer.load(name) if _names_portable(name) else load_tokenizer(name)
 
 
 def load_table(name: str) -> "MorphTable":
     """A bundled language or a file."""
     from morphpiece.table.table import MorphTable
 
+    _refuse_portable(name)
     return MorphTable.load(name) if names_a_file(name) else MorphTable.from_pretrained(name)
+
+
+def _names_portable(name: str) -> bool:
+    path = Path(name)
+    if path.name == "tokenizer.json":
+        return not (path.is_file() and read_bytes(path).startswith((b"morphpiece", b"SQLite")))
+    if not (path / "tokenizer.json").is_file():
+        return False
+    if not names_a_file(name) and is_bundled(name):
+        warnings.warn(
+            f"took {name} for the bundled one; write ./{name} for the folder", stacklevel=1
+        )
+        return False
+    return True
+
+
+def _refuse_portable(name: str) -> None:
+    if _names_portable(name):
+        raise MorphPieceError(
+            f"{name} is a portable tokenizer, which holds no morphemes; give its teacher here, "
+            "or run it with tokenizers, tiktoken or llama.cpp"
+        )
 
 
 def whole_counts(path: str, encoding: str | None) -> dict[str, int]:
@@ -59,6 +95,18 @@ def model_option(command: Command) -> Command:
 def encoding_option(command: Command) -> Command:
     """Passes `encoding`, which holds for every text file that the command reads."""
     return click.option("--encoding", help="For text that is not Unicode, as in cp1252.")(command)
+
+
+def any_model_option(command: Command) -> Command:
+    """Passes `model`, a name for `load_any_tokenizer`."""
+    return click.option(
+        "-m",
+        "--model",
+        type=MODEL,
+        default="eng",
+        metavar="MODEL",
+        help="A bundled language, a tokenizer file or a portable folder.",
+    )(command)
 
 
 def corpus_options(command: Command) -> Command:

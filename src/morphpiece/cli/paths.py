@@ -83,6 +83,12 @@ def names_a_file(name: str) -> bool:
     return Path(name).is_file() or not name.replace("-", "").isalnum()
 
 
+def is_bundled(name: str) -> bool:
+    with suppress(MorphPieceError):
+        return bool(bundled_path(name))
+    return False
+
+
 def _would_be_one_file(first: StrPath, second: StrPath) -> bool:
     if Path(first).exists():
         return is_same_file(first, second)
@@ -96,9 +102,8 @@ def _corpus_files(name: str) -> Iterable[StrPath]:
 
 
 def _model_files(name: str) -> Iterable[StrPath]:
-    if not names_a_file(name):
-        with suppress(MorphPieceError):
-            return [bundled_path(name)]
+    if not names_a_file(name) and is_bundled(name):
+        return [bundled_path(name)]
     return list(Path(name).glob("tokenizer*")) if Path(name).is_dir() else [name]
 
 

@@ -1,0 +1,123 @@
+"""Distilling from start to end. docs/portable.md gives the method's reasons."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from morphpiece.errors import MorphPieceError
+from morphpiece.portable.counting import add_pretokens, count_pretokens
+from morphpiece.portable.folder import check_special_tokens, folder_files
+from morphpiece.portable.merges import MergeLearner
+from morphpiece.portable.patterns import DIGIT_MODES
+from morphpiece.portable.teachers import boundaries, checked_teachers, listed_words
+from morphpiece.portable.tokenizer import PortableTokenizer
+from morphpiece.progress import track, without_collecting
+from morphpiece.tokenizer import Tokenizer
+from morphpiece.training.options import _checked_special_tokens as checked_special_tokens
+
+_BYTES = 256
+_ONCE = 1000  # gains are whole thousandths, so that no order of adding changes a sum
+_DAMPING = 2 / 3
+_UNSPACED_WEIGHT = 0.25
+_PENALTY = 12
+_REJOINING_SHARE = 1 / 6
+_REJOINED_ONE_IN = 400_000
+_LONGEST_PRETOKEN = 256  # characters; the rest of a longer run would only teach long tokens
+
+
+class _Example(NamedTuple):
+    data: bytes
+    occurrences: int
+    weight: int
+    boundaries: Sequence[int]
+
+
+def distil(
+    texts: Iterable[str] | None = None,
+    *,
+    teacher: Tokenizer | Sequence[Tokenizer],
+    counts: Mapping[str, int] | None = None,
+    vocab_size: int = 32_000,
+    strict: bool = False,
+    special_tokens: Iterable[str] | None = None,
+    digits: str = "single",
+) -> PortableTokenizer:
+    """A byte-level BPE for texts, word counts or both, that cuts words where `teacher` does.
+
+    Frequent words stay whole, which keeps text short, unless `strict`.
+    """
+    teachers = checked_teachers(teacher)
+    specials = checked_special_tokens(special_tokens)
+    check_special_tokens(specials)
+    if digits not in DIGIT_MODES:
+        raise MorphPieceError(f"digits is {digits!r}; choose from {', '.join(DIGIT_MODES)}")
+    if not hasattr(vocab_size, "__index__"):
+        raise MorphPieceError(f"vocab_size is {vocab_size!r}; give a whole number")
+    if vocab_size <= (fixed := _BYTES + len(specials)):
+        raise MorphPieceError(
+            f"vocab_size {vocab_size} is too small; give more than {fixed}, "
+            "which the bytes and the special tokens take"
+        )
+
+    words = listed_words(teachers)
+    pattern, seen = count_pretokens(texts, counts, digits, words)
+    listed: Counter[str] = Counter()
+    add_pretokens({f" {word}": 1 for word in words}, pattern, listed)
+    with without_collecting():
+        examples = list(_examples(seen, listed, teachers))
+        learner = MergeLearner(example.data for example in examples)
+        merges = int(vocab_size) - fixed
+        steps = _steps(learner, examples, merges, strict, seen.total())
+        for _ in track(islice(steps, merges), "Learning merges", merges):
+            pass
+    return PortableTokenizer(folder_files(learner.tokens, learner.merges, specials, pattern))
+
+
+def _examples(
+    seen: Counter[str], listed: Counter[str], teachers: Sequence[Tokenizer]
+) -> Iterator[_Example]:
+    """Weights grow more slowly than counts, so that the many rare words shape the morphs."""
+    pretokens = sorted(seen.keys() | listed.keys())
+    for pretoken in track(pretokens, "Finding boundaries", len(pretokens)):
+        data, cuts = pretoken[:_LONGEST_PRETOKEN].encode(), boundaries(pretoken, teachers)
+        count, is_listed = seen[pretoken], pretoken in listed
+        weight = round(_ONCE * (count + is_listed) ** _DAMPING)
+        yield _Example(data, count, weight, cuts)
+        if count and is_listed and pretoken.startswith(" "):
+            # A word may also start a line or follow a bracket, which a corpus shows too seldom.
+            yield _Example(data[1:], 0, round(_UNSPACED_WEIGHT * weight), [at - 1 for at in cuts])
+
+
+def _steps(
+    learner: MergeLearner, examples: Sequence[_Example], merges: int, strict: bool, total: int
+) -> Iterator[None]:
+    """First learn morphs. Then spend the remaining ids on the words that save most tokens."""
+    least_rejoined = max(_ONCE, _ONCE * total // _REJOINED_ONE_IN)
+
+    def keep_apart(example: _Example) -> tuple[int, int]:
+        return example.weight, -_PENALTY * example.weight
+
+    def rejoin(example: _Example) -> tuple[int, int]:
+        saved = _ONCE * example.occurrences
+        return saved + example.weight // 100, saved - least_rejoined
+
+    morphs = learner.learn(_gains(examples, keep_apart))
+    if strict:
+        yield from morphs
+    else:
+        yield from islice(morphs, merges - int(_REJOINING_SHARE * merges))
+        del morphs
+        yield from learner.learn(_gains(examples, rejoin))
+
+
+def _gains(examples: Iterable[_Example], rule: Callable[[_Example], tuple[int, int]]) -> list[int]:
+    """`rule` gives what a merge gains inside a morph, and what it gains across a boundary."""
+    gains: list[int] = []
+    for example in examples:
+        inside, across = rule(example)
+        start = len(gains) + 1
+        gains += [inside] * (1 + len(example.data))
+        for offset in example.boundaries:
+            gains[start + offset] = across
+    return gains
