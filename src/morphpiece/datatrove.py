@@ -15,11 +15,11 @@ from datatrove.pipeline.base import PipelineStep  # noqa: E402
 from datatrove.pipeline.tokens.tokenizer import TokenizedFile  # noqa: E402
 
 from morphpiece.preprocess.shards import (  # noqa: E402
+    AnyTokenizer,
     choose_dtype,
     end_of_text_id,
     with_end_of_text,
 )
-from morphpiece.tokenizer import Tokenizer  # noqa: E402
 from morphpiece.training.counting import count_chunks  # noqa: E402
 
 __all__ = ["MorphPieceDocumentTokenizer", "WordCounter", "read_word_counts"]
@@ -34,7 +34,7 @@ class MorphPieceDocumentTokenizer(PipelineStep):  # type: ignore[misc]
     type = "🔢 - TOKENIZER"
 
     def __init__(
-        self, output_folder: Any, tokenizer: Tokenizer, *, end_of_text: str = "<|endoftext|>"
+        self, output_folder: Any, tokenizer: AnyTokenizer, *, end_of_text: str = "<|endoftext|>"
     ) -> None:
         super().__init__()
         self.output_folder = get_datafolder(output_folder)

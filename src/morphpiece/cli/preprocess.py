@@ -1,21 +1,36 @@
 """The command that turns a corpus into training shards."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
-from morphpiece.cli.options import corpus_options, model_option
-from morphpiece.cli.paths import CORPUS
+from morphpiece.cli.options import any_model_option, corpus_options, load_any_tokenizer
+from morphpiece.cli.paths import CORPUS, Output
 from morphpiece.preprocess import job
+from morphpiece.preprocess.folder import shard_files
+from morphpiece.preprocess.manifest import MANIFEST
 from morphpiece.preprocess.shards import DTYPES, FORMATS
 from morphpiece.progress import showing_progress
-from morphpiece.tokenizer import Tokenizer
+from morphpiece.storage.files import check_writable_folder
+
+
+def _written_over(folder: str) -> list[Path]:
+    """In a folder that has shards, the job itself tells its own files from its inputs."""
+    return [] if shard_files(Path(folder)) else [Path(folder, MANIFEST)]
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("inputs", type=CORPUS, nargs=-1, required=True)
-@model_option
-@click.option("-o", "--output", required=True, metavar="DIR", help="The folder for the shards.")
+@any_model_option
+@click.option(
+    "-o",
+    "--output",
+    type=Output(_written_over, check_writable_folder),
+    required=True,
+    metavar="DIR",
+    help="The folder for the shards.",
+)
 @click.option(
     "--format",
     type=click.Choice(FORMATS),
@@ -28,10 +43,10 @@ from morphpiece.tokenizer import Tokenizer
 @click.option("--skip-bad-records", is_flag=True, help="Report a bad record, and go on.")
 @click.option("--threads", type=click.IntRange(1), help="By default, one for each core.")
 @corpus_options
-def preprocess(inputs: tuple[str, ...], tokenizer: Tokenizer, output: str, **options: Any) -> None:
+def preprocess(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> None:
     """Turn text, JSON Lines and Parquet into training shards. Run it again to resume."""
     with showing_progress():
-        manifest = job.preprocess(inputs, tokenizer, output, **options)
+        manifest = job.preprocess(inputs, load_any_tokenizer(model), output, **options)
     skipped = f"; {manifest['skipped']:,} bad records skipped" if manifest["skipped"] else ""
     click.echo(
         f"{output} holds {manifest['documents']:,} documents and {manifest['tokens']:,} tokens "

@@ -2,9 +2,6 @@
 
 import hashlib
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +9,11 @@ from morphpiece.errors import MorphPieceError
 from morphpiece.storage.files import reading, replacing
 
 FORMAT_VERSION = 1
-MANIFEST, TOKENIZER = "manifest.json", "tokenizer.morphpiece"
+MANIFEST = "manifest.json"
 
 Manifest = dict[str, Any]
+
+_SHARD_KEYS = {"documents", "tokens", "sha256", "read"}
 
 
 def checksum(path: Path) -> str:
@@ -31,73 +30,40 @@ def described(path: Path) -> dict[str, Any]:
     return {"name": path.name, "bytes": path.stat().st_size, "sha256": checksum(path)}
 
 
+def started(job: Manifest) -> Manifest:
+    return {"format_version": FORMAT_VERSION, **job, "complete": False, "shards": []}
+
+
 def save(folder: Path, manifest: Manifest) -> None:
-    manifest["documents"] = sum(shard["documents"] for shard in manifest["shards"])
-    manifest["tokens"] = sum(shard["tokens"] for shard in manifest["shards"])
+    for total in ("documents", "tokens"):
+        manifest[total] = sum(shard[total] for shard in manifest["shards"])
+    manifest["checksum"] = _own_checksum(manifest)
     with replacing(folder / MANIFEST) as temporary:
-        temporary.write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
+        temporary.write_text(json.dumps(manifest, indent=2, sort_keys=True) + "\n", "utf-8")
 
 
-def resumed(folder: Path, job: Manifest) -> Manifest:
-    """The folder's manifest, cut back to the shards that are whole, or a new one."""
-    for leftover in folder.glob(".*.????????.tmp"):
-        if leftover.name.startswith((".shard-", f".{MANIFEST}", f".{TOKENIZER}")):
-            leftover.unlink()
+def load(folder: Path) -> Manifest | None:
+    """None if it is missing or damaged, or is another program's."""
     path = folder / MANIFEST
     if not path.exists():
-        if (folder / TOKENIZER).exists() or any(folder.glob("shard-*")):
-            raise MorphPieceError(
-                f"{folder} has shards or a tokenizer already; choose a new folder"
-            )
-        return {"format_version": FORMAT_VERSION, **job, "complete": False, "shards": []}
+        return None
+    with reading(path):
+        data = path.read_bytes()
     try:
-        with reading(path):
-            manifest: Manifest = json.loads(path.read_bytes())
-        if manifest["format_version"] > FORMAT_VERSION:
-            raise MorphPieceError(f"{path} has a newer format; upgrade morphpiece")
-        if changed := [key for key in job if manifest[key] != job[key]]:
-            raise MorphPieceError(
-                f"{folder} was started with another {changed[0].replace('_', '-')}; "
-                "give the same as before, or choose a new folder"
-            )
-        shards = manifest["shards"]
-        broken = (at for at, shard in enumerate(shards) if not _is_whole(folder, shard))
-        if (first := next(broken, None)) is not None:
-            manifest |= {"complete": False, "shards": shards[:first]}
-    except MorphPieceError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise MorphPieceError(f"{path} is damaged or not ours; choose a new folder") from error
-    return manifest
+        manifest: Manifest = json.loads(data)
+        is_newer = manifest["format_version"] > FORMAT_VERSION
+        is_whole = (
+            manifest.keys() >= {"tokenizer", "input", "complete"}
+            and all(shard.keys() >= _SHARD_KEYS for shard in manifest["shards"])
+            and manifest.get("checksum") in (None, _own_checksum(manifest))
+        )
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+    if is_newer:
+        raise MorphPieceError(f"{path} has a newer format; upgrade morphpiece")
+    return manifest if is_whole else None
 
 
-def _is_whole(folder: Path, shard: dict[str, Any]) -> bool:
-    return all(
-        (folder / name).is_file() and checksum(folder / name) == digest
-        for name, digest in shard["sha256"].items()
-    )
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Make the folder, and keep a second job out of it. A killed job's lock goes with it."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise MorphPieceError(f"cannot make the folder {folder}: {error.strerror}") from error
-    if os.name != "posix":
-        yield
-        return
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise MorphPieceError(f"another job is writing to {folder}; wait for it") from None
-        except OSError:
-            pass  # some network file systems have no locks
-        yield
-    finally:
-        os.close(descriptor)
+def _own_checksum(manifest: Manifest) -> str:
+    content = {key: value for key, value in manifest.items() if key != "checksum"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -13,8 +13,11 @@ from numpy.typing import NDArray
 
 from morphpiece.batch import Batch
 from morphpiece.errors import MorphPieceError
+from morphpiece.portable import PortableTokenizer
 from morphpiece.storage.files import replacing
 from morphpiece.tokenizer import Tokenizer
+
+AnyTokenizer = Tokenizer | PortableTokenizer
 
 FORMATS = ("megatron", "bin")
 DTYPES = ("uint16", "int32", "uint32")
@@ -24,7 +27,7 @@ _MEGATRON_DTYPES = {"uint16": 8, "int32": 4}
 _BLOCK_BYTES = 1 << 20
 
 
-def choose_dtype(tokenizer: Tokenizer, format: str, wanted: str | None) -> str:
+def choose_dtype(tokenizer: AnyTokenizer, format: str, wanted: str | None) -> str:
     allowed = list(_MEGATRON_DTYPES) if format == "megatron" else ["uint16", "uint32", "int32"]
     fitting = [name for name in allowed if np.iinfo(name).max >= tokenizer.vocab_size - 1]
     if wanted is not None and wanted not in fitting:
@@ -34,7 +37,7 @@ def choose_dtype(tokenizer: Tokenizer, format: str, wanted: str | None) -> str:
     return wanted or fitting[0]
 
 
-def end_of_text_id(tokenizer: Tokenizer, name: str) -> int:
+def end_of_text_id(tokenizer: AnyTokenizer, name: str) -> int:
     if name not in tokenizer.special_tokens:
         known = ", ".join(tokenizer.special_tokens) or "it has none, so train it with one"
         raise MorphPieceError(f"{name} is not a special token of this tokenizer; name one: {known}")
