@@ -11,11 +11,12 @@ import click
 
 from morphpiece import MorphPieceError
 
+_MODULES = {path.stem for path in Path(__file__).parent.glob("[a-z]*.py")}
+_SHARED = {"common", "speed_worker"}
+
 
 @click.command(help=__doc__)
-@click.argument(
-    "what", type=click.Choice(["english", "analyzer", "tables", "languages", "speed", "stack"])
-)
+@click.argument("what", type=click.Choice(sorted(_MODULES - _SHARED)))
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("parts", nargs=-1)
 def main(what: str, data: Path, parts: tuple[str, ...]) -> None:

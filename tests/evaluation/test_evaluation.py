@@ -2,13 +2,14 @@ import io
 import json
 import sys
 from html.parser import HTMLParser
+from itertools import permutations
 
 import pytest
 import sentencepiece
 from click.testing import CliRunner
 
 from conftest import DATA
-from morphpiece import MorphPieceError
+from morphpiece import MorphPieceError, MorphTable, Tokenizer
 from morphpiece.cli import cli
 from morphpiece.evaluation import baselines, measures
 from morphpiece.evaluation.gold import read_gold
@@ -62,6 +63,36 @@ def test_scores_of_a_tokenizer(small, write):
     assert {key: scores[key] for key in expected} == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(("word", "stem", "suffix"), [("लड़कों", "लड़क", "ों"), ("ספרים", "ספר", "ים")])
+def test_words_of_a_script_without_case_are_counted(word, stem, suffix):
+    table = MorphTable.from_entries({word: [stem, f"#{suffix}"]}, language="und")
+    tokenizer = Tokenizer.train([word] * 9, table=table)
+    scores = score_tokenizer(our_subject("", tokenizer), [f"{word} {word} {word} க Name"])
+    assert (scores["table_share"], scores["split_share"]) == (75, 75)
+
+
+def test_a_word_that_is_kept_whole_is_scored_as_whole(english_table, write):
+    gold = read_gold(write("cats\tcat @@s\n"))
+    for keep_whole, expected in ((0, 100), (1, 0)):
+        tokenizer = Tokenizer.train(["cats cats"], table=english_table, keep_whole=keep_whole)
+        scores = score_tokenizer(our_subject("", tokenizer), ["cats"], [gold])
+        assert scores["split_share"] == scores["morpheme_f1:words.tsv"] == expected
+
+
+def test_evaluate_and_compare_take_a_portable_folder(portable_folder, small_file, write, tmp_path):
+    corpus, gold = str(DATA / "english.txt"), str(write("batting\tbatt/ing\n"))
+    arguments = ["evaluate", corpus, "-m", str(portable_folder), "--gold", gold, "--json"]
+    scores = json.loads(CliRunner().invoke(cli, arguments).stdout)
+    assert (scores["vocab_size"], scores["round_trip_failures"]) == (600, 0)
+    assert scores["boundary_f1:words.tsv"] > 0 and "table_share" not in scores
+    for first, second in permutations([str(portable_folder), str(small_file)]):
+        arguments = ["compare", corpus, "-m", first, "--with", second, "--gold", gold]
+        arguments += ["--baselines=none", "--keep-whole=none", "-o", str(tmp_path / "page")]
+        assert CliRunner().invoke(cli, arguments).exit_code == 0
+        page = Page((tmp_path / "page").read_text("utf-8"))
+        assert page.tags.count(("tr", {"class": "ours"})) == 2 and "words by table" in page.text
+
+
 def test_scores_of_an_analyzer(analyzer, write):
     gold = read_gold(write("zorbing\tzorb @@ing\n"))
     for guess, f1 in ((False, 0), (True, 100)):
@@ -113,7 +144,15 @@ def test_compare_writes_one_page_in_which_text_stays_text(small_file, write, tmp
     result = CliRunner().invoke(cli, list(map(str, arguments)))
     assert result.exit_code == 0, result.output
     page = Page((tmp_path / "page.html").read_text("utf-8"))
-    for expected in (attack, "<i>.model", "t.json", "Morfessor", "WordPiece", "keep_whole=30"):
+    for expected in (
+        attack,
+        "<i>.model",
+        "t.json",
+        "Morfessor",
+        "WordPiece",
+        "keep_whole=30",
+        "portable, distilled",
+    ):
         assert expected in page.text
     names = {tag for tag, _ in page.tags}
     assert {"svg", "polyline"} <= names and not names & {"script", "i", "link", "img"}

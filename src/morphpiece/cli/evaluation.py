@@ -7,11 +7,10 @@ from pathlib import Path
 import click
 
 from morphpiece.analyzer import Analyzer
-from morphpiece.cli.options import corpus_options, load_tokenizer
+from morphpiece.cli.options import any_model_option, corpus_options, load_any_tokenizer
 from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
 from morphpiece.corpus import read_corpus
 from morphpiece.evaluation import comparison
-from morphpiece.evaluation.baselines import BASELINES
 from morphpiece.evaluation.gold import read_golds
 from morphpiece.evaluation.page import page
 from morphpiece.evaluation.scores import formatted, label_of, score_analyzer, score_tokenizer
@@ -19,14 +18,6 @@ from morphpiece.evaluation.subjects import load_subject, our_subject
 from morphpiece.progress import showing_progress
 from morphpiece.storage.files import replacing
 
-_model = click.option(
-    "-m",
-    "--model",
-    type=MODEL,
-    default="eng",
-    metavar="MODEL",
-    help="A bundled language or a tokenizer file.",
-)
 _gold = click.option(
     "--gold",
     "gold_files",
@@ -39,7 +30,7 @@ _gold = click.option(
 
 @click.command(context_settings={"show_default": True})
 @click.argument("corpus", type=CORPUS, nargs=-1)
-@_model
+@any_model_option
 @click.option(
     "--analyzer", type=INPUT, metavar="FILE", help="Score this analyzer, and no tokenizer."
 )
@@ -71,7 +62,7 @@ def evaluate(
         if analyzer:
             scores = score_analyzer(Analyzer.load(analyzer), texts, golds, guess=guess)
         else:
-            scores = score_tokenizer(our_subject(model, load_tokenizer(model)), texts, golds)
+            scores = score_tokenizer(our_subject(model, load_any_tokenizer(model)), texts, golds)
     if as_json:
         click.echo(json.dumps(scores, indent=2, ensure_ascii=False))
         return
@@ -82,7 +73,7 @@ def evaluate(
 
 @click.command(context_settings={"show_default": True})
 @click.argument("corpus", type=CORPUS, nargs=-1, required=True)
-@_model
+@any_model_option
 @click.option(
     "-o", "--output", type=OUTPUT, default="comparison.html", metavar="FILE", help="The page."
 )
@@ -96,7 +87,9 @@ def evaluate(
 )
 @_gold
 @click.option(
-    "--baselines", default=",".join(BASELINES), help="Which to train, with commas, or none."
+    "--baselines",
+    default=",".join(comparison.TRAINED),
+    help="Which to train, with commas, or none.",
 )
 @click.option(
     "--keep-whole",
@@ -119,13 +112,13 @@ def compare(
     encoding: str | None,
 ) -> None:
     """Put a tokenizer beside others on the same text, in one HTML page."""
-    if unknown := [name for name in _items(baselines) if name not in BASELINES]:
-        raise click.UsageError(f"{unknown[0]!r} is not one of {', '.join(BASELINES)}.")
+    if unknown := [name for name in _items(baselines) if name not in comparison.TRAINED]:
+        raise click.UsageError(f"{unknown[0]!r} is not one of {', '.join(comparison.TRAINED)}.")
     if not all(map(str.isdecimal, _items(keep_whole))):
         raise click.UsageError("--keep-whole takes whole numbers, as in 0,1000.")
     with showing_progress():
         compared = comparison.compare(
-            our_subject(f"morphpiece {Path(model).name}", load_tokenizer(model)),
+            our_subject(f"morphpiece {Path(model).name}", load_any_tokenizer(model)),
             [load_subject(name) for name in others],
             read_corpus(corpus, field=field, document=document, encoding=encoding),
             read_golds(gold_files, encoding=encoding),

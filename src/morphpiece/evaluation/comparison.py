@@ -10,12 +10,17 @@ from morphpiece.evaluation.baselines import BASELINES
 from morphpiece.evaluation.gold import Gold
 from morphpiece.evaluation.scores import Scores, score_tokenizer
 from morphpiece.evaluation.subjects import Subject, our_subject
+from morphpiece.portable import distil
+from morphpiece.portable.teachers import splits_words
 from morphpiece.progress import track
 from morphpiece.storage import container
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.training.assemble import retrained_models
 
 KEEP_WHOLE = (0, 1_000, 4_000, 16_000)
+PORTABLE = "portable"
+TRAINED = (PORTABLE, *BASELINES)
+"""What can be trained on the corpus, to stand beside ours."""
 
 _HOLD_OUT_ONE_IN = 10
 _SAMPLES, _SAMPLE_LENGTH = 3, 90
@@ -52,8 +57,14 @@ def compare(
     trained = [
         BASELINES[name](training, ours.vocab_size)
         for name in track(baselines, "Training baselines")
+        if name != PORTABLE
     ]
     subjects: list[tuple[Subject, int | None]] = [(ours, None)]
+    if PORTABLE in baselines and ours.ours and splits_words(ours.ours):
+        portable = distil(
+            training, teacher=ours.ours, vocab_size=ours.vocab_size, special_tokens=()
+        )
+        subjects.append((our_subject("portable, distilled from it", portable), None))
     if ours.ours and keep_whole:
         models = retrained_models(ours.ours._model, training, keep_whole)
         for number, model in zip(keep_whole, models, strict=True):

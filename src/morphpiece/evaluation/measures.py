@@ -16,6 +16,7 @@ Analyze = Callable[[str], Analysis]
 
 _RENYI_ORDER = 2.5
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
+_LETTER = regex.compile(r"\p{L}")
 
 
 class Score(NamedTuple):
@@ -37,7 +38,7 @@ class Score(NamedTuple):
 
 
 class Routes(NamedTuple):
-    """Shares of running lower-case words."""
+    """Shares of running words that have no capital."""
 
     table: float
     fst: float
@@ -80,7 +81,9 @@ def boundary_f1(words: Iterable[Sequence[str]], spans_of: Callable[[str], Iterab
 
 
 def lower_case_words(lines: Iterable[str]) -> Counter[str]:
-    return Counter(word for line in lines for word in _WORD.findall(line) if word.islower())
+    """Those with no capital, and so all the words of a script that has no case."""
+    words = (word for line in lines for word in _WORD.findall(line))
+    return Counter(word for word in words if word == word.lower() and _LETTER.search(word))
 
 
 def routes(words: Counter[str], analyze: Analyze) -> Routes:

@@ -1,127 +1,124 @@
-"""A comparison as one HTML page, with no script and nothing to fetch."""
+"""A comparison as one HTML page, with no script and nothing to fetch. page.html lays it out."""
 
-from collections.abc import Callable, Iterator, Sequence
-from html import escape
-from importlib.resources import files
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
+import jinja2
 import regex
 
 from morphpiece.evaluation.comparison import Comparison, Result
 from morphpiece.evaluation.scores import formatted, label_of
 from morphpiece.evaluation.subjects import Subject
 
-_WIDTH, _HEIGHT, _MARGIN, _RIGHT_MARGIN = 900, 380, 50, 190
+_WIDTH, _HEIGHT, _TOP, _MARGIN, _RIGHT_MARGIN = 900, 380, 10, 50, 190
 _LINE_HEIGHT, _LETTER_WIDTH = 13, 6.5
 _TICKS = 5
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+
+
+@dataclass(frozen=True)
+class _Axis:
+    low: float
+    high: float
+    start: int
+    end: int
+
+    @classmethod
+    def around(cls, values: Sequence[float], start: int, end: int) -> "_Axis":
+        padding = (max(values) - min(values)) / 12 or 1
+        return cls(max(0, min(values) - padding), max(values) + padding, start, end)
+
+    @property
+    def ticks(self) -> list[float]:
+        return [self.low + (self.high - self.low) * step / _TICKS for step in range(_TICKS + 1)]
+
+    def pixel(self, value: float) -> int:
+        share = (value - self.low) / (self.high - self.low)
+        return round(self.start + (self.end - self.start) * share)
+
+
+class _Point(NamedTuple):
+    result: Result
+    x: int
+    y: int
+    label_y: int
+
+
+class _Plot(NamedTuple):
+    key: str
+    x: _Axis
+    y: _Axis
+    points: list[_Point]
+    width: int = _WIDTH
+    height: int = _HEIGHT
+
+
+class _ShownToken(NamedTuple):
+    id: int
+    name: str
+    route: str
+    facts: list[str]
 
 
 def page(comparison: Comparison, title: str) -> str:
-    style = files("morphpiece.evaluation").joinpath("page.css").read_text("utf-8")
-    subjects = [result.subject for result in comparison.results if not result.keep_whole]
-    trained = f" Those trained here saw {comparison.training_texts:,} others."
-    return "\n".join(
-        [
-            '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-            f"<title>{escape(title)}</title>\n<style>\n{style}</style>\n<h1>{escape(title)}</h1>",
-            f"<p>Every tokenizer is scored on the same {comparison.scored_texts:,} texts."
-            f"{trained if comparison.training_texts else ''}</p>",
-            *_table(comparison.results),
-            "<h2>Length against morphology</h2>",
-            *_plot(comparison.results),
-            "<h2>Samples</h2>\n<p>Point at a token for its id, route and source. Our routes: "
-            '<span class="token table">table</span> <span class="token fst">FST</span> '
-            '<span class="token fallback">fallback</span></p>',
-            *(line for text in comparison.samples for line in _sample(text, subjects)),
-            "</html>\n",
-        ]
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("morphpiece.evaluation", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters |= {"formatted": formatted, "label": label_of}
+    return templates.get_template("page.html").render(
+        title=title,
+        comparison=comparison,
+        keys=list(dict.fromkeys(key for result in comparison.results for key in result.scores)),
+        plot=_plot(comparison.results),
+        tokens_of=_tokens,
     )
 
 
-def _table(results: Sequence[Result]) -> Iterator[str]:
-    keys = list(results[0].scores)
-    yield '<div class="wide"><table class="scores"><tr><th>tokenizer'
-    yield "".join(f"<th>{escape(label_of(key))}" for key in keys)
-    for subject, scores, _ in results:
-        yield f'<tr class="{"ours" if subject.ours else "other"}"><th>{escape(subject.name)}'
-        yield "".join(f"<td>{formatted(scores[key]) if key in scores else '–'}" for key in keys)
-    yield "</table></div>"
-
-
-def _plot(results: Sequence[Result]) -> Iterator[str]:
+def _plot(results: Sequence[Result]) -> _Plot | None:
     key = next((key for key in results[0].scores if key.startswith("boundary_f1")), None)
     if key is None:
-        yield "<p>For this plot, give <code>--gold</code> a file of surface segmentations.</p>"
-        return
+        return None
     # Characters would squeeze all the others into one corner.
     longest = 2 * results[0].scores["fertility"]
     shown = [result for result in results if result.scores["fertility"] <= longest]
-    right, bottom = _WIDTH - _RIGHT_MARGIN, _HEIGHT - _MARGIN
-    x_of, x_ticks = _scale([result.scores["fertility"] for result in shown], _MARGIN, right)
-    y_of, y_ticks = _scale([result.scores[key] for result in shown], bottom, 10)
-    yield f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="Fertility and F1">'
-    for tick in x_ticks:
-        yield f'<path class="grid" d="M{x_of(tick)} 10V{bottom}"/>'
-        yield f'<text x="{x_of(tick)}" y="{bottom + 16}" text-anchor="middle">{tick:.2f}</text>'
-    for tick in y_ticks:
-        yield f'<path class="grid" d="M{_MARGIN} {y_of(tick)}H{right}"/>'
-        yield f'<text x="{_MARGIN - 6}" y="{y_of(tick) + 4}" text-anchor="end">{tick:.0f}</text>'
-    yield f'<text x="{_MARGIN}" y="{_HEIGHT - 10}">tokens per word (fewer is shorter)</text>'
-    yield f'<text transform="translate(14 {bottom}) rotate(-90)">{escape(label_of(key))}</text>'
-
-    points = [(x_of(result.scores["fertility"]), y_of(result.scores[key])) for result in shown]
-    dial = sorted(
-        (result.keep_whole, point)
-        for result, point in zip(shown, points, strict=True)
-        if result.keep_whole is not None
-    )
-    yield f'<polyline points="{" ".join(f"{x},{y}" for _, (x, y) in dial)}"/>'
-    labels: list[tuple[int, float, int]] = []
-    for (x, y), result in sorted(zip(points, shown, strict=True), key=lambda pair: pair[0][1]):
-        name, top = result.subject.name, y + 4
-        end = x + _LETTER_WIDTH * len(name)
-        for other_start, other_end, other_top in labels:
-            if x < other_end and other_start < end:
-                top = max(top, other_top + _LINE_HEIGHT)
-        labels.append((x, end, top))
-        kind = "ours" if result.subject.ours else "other"
-        yield f'<circle class="{kind}" cx="{x}" cy="{y}" r="5"/>'
-        yield f'<text x="{x + 9}" y="{top}">{escape(name)}</text>'
-    yield "</svg>"
+    lengths = [result.scores["fertility"] for result in shown]
+    across = _Axis.around(lengths, _MARGIN, _WIDTH - _RIGHT_MARGIN)
+    up = _Axis.around([result.scores[key] for result in shown], _HEIGHT - _MARGIN, _TOP)
+    points: list[_Point] = []
+    for result in sorted(shown, key=lambda result: -result.scores[key]):
+        x, y = across.pixel(result.scores["fertility"]), up.pixel(result.scores[key])
+        above = [
+            other.label_y + _LINE_HEIGHT
+            for other in points
+            if x < _label_end(other.x, other.result) and other.x < _label_end(x, result)
+        ]
+        points.append(_Point(result, x, y, max([y + 4, *above])))
+    return _Plot(key, across, up, points)
 
 
-def _scale(
-    values: Sequence[float], start: int, end: int
-) -> tuple[Callable[[float], int], list[float]]:
-    padding = (max(values) - min(values)) / 12 or 1
-    low, high = max(0, min(values) - padding), max(values) + padding
-    ticks = [low + (high - low) * step / _TICKS for step in range(_TICKS + 1)]
-    return lambda value: round(start + (end - start) * (value - low) / (high - low)), ticks
+def _label_end(x: int, result: Result) -> float:
+    return x + _LETTER_WIDTH * len(result.subject.name)
 
 
-def _sample(text: str, subjects: Sequence[Subject]) -> Iterator[str]:
-    yield f'<h3>{escape(text)}</h3>\n<table class="sample">'
-    for subject in subjects:
-        ids = subject.encode(text)
-        yield f"<tr><th>{escape(subject.name)}<td>{len(ids)}<td>"
-        for place, (at, (start, _)) in enumerate(zip(ids, subject.spans(text), strict=True)):
-            route, about = _route(subject, text, start)
-            yield (
-                f'<span class="token {route or ("even", "odd")[place % 2]}" tabindex="0" '
-                f'data-about="id {at}{escape(about)}">'
-                f"{escape(subject.token(at).replace(' ', '▁'))}</span>"
-            )
-    yield "</table>"
+def _tokens(subject: Subject, text: str) -> list[_ShownToken]:
+    pairs = zip(subject.encode(text), subject.spans(text), strict=True)
+    return [
+        _ShownToken(at, subject.token(at).replace(" ", "▁"), *_route(subject, text, start))
+        for at, (start, _) in pairs
+    ]
 
 
-def _route(subject: Subject, text: str, start: int) -> tuple[str, str]:
-    """Of the word that a token starts in, for our tokenizers."""
+def _route(subject: Subject, text: str, start: int) -> tuple[str, list[str]]:
+    """Of the word that a token starts in, for our canonical tokenizers."""
     words = (word[0] for word in _WORD.finditer(text) if word.start() <= start < word.end())
     if not subject.ours or not (word := next(words, None)):
-        return "", ""
+        return "", []
     explanation = subject.ours.explain(word)
     route = explanation.analysis.source
-    facts = (f"route {route}", explanation.entry_source, explanation.note)
-    return route, "".join(f" · {fact}" for fact in facts if fact)
+    return route, list(filter(None, (f"route {route}", explanation.entry_source, explanation.note)))

@@ -16,9 +16,12 @@ from morphpiece.evaluation.measures import Analyze, percent
 from morphpiece.evaluation.subjects import Subject
 from morphpiece.progress import track
 from morphpiece.text.alignment import Span
+from morphpiece.tokenizer import Tokenizer
+from morphpiece.vocabulary import Kind
 
 Scores = dict[str, float]
 
+_SPLIT = (Kind.PREFIX, Kind.SUFFIX, Kind.JOINT)
 _BYTE_TOKEN = re.compile(r"<0x[0-9A-F]{2}>")
 _LABELS = {
     "vocab_size": "ids",
@@ -54,9 +57,22 @@ def score_tokenizer(
     def surface_pieces(word: str) -> list[str]:
         return [word[start:end] for start, end in dict.fromkeys(subject.spans(word))]
 
-    analyze = subject.ours.analyze if subject.ours else None
+    analyze = _as_encoded(subject.ours) if subject.ours else None
     scores = {"vocab_size": subject.vocab_size} if texts is None else _corpus_scores(subject, texts)
     return {**scores, **_gold_scores(golds, analyze, surface_pieces, subject.spans)}
+
+
+def _as_encoded(tokenizer: Tokenizer) -> Analyze:
+    """Morphemes count only where a model sees them: not in a word that is kept whole."""
+    kinds = tokenizer._vocabulary.kinds
+
+    def analyze(word: str) -> Analysis:
+        analysis = tokenizer.analyze(word)
+        if len(analysis.morphemes) < 2 or any(kinds[at] in _SPLIT for at in tokenizer.encode(word)):
+            return analysis
+        return Analysis((word,), ((0, len(word)),), analysis.source)
+
+    return analyze
 
 
 def _corpus_scores(subject: Subject, texts: Iterable[str]) -> Scores:
@@ -84,7 +100,7 @@ def _corpus_scores(subject: Subject, texts: Iterable[str]) -> Scores:
         "vocab_size": subject.vocab_size,
         "fertility": tokens / spaced_words,
         "bytes_per_token": size / tokens,
-        **(_routes(words, subject.ours.analyze) if subject.ours else {}),
+        **(_routes(words, _as_encoded(subject.ours)) if subject.ours else {}),
         "unknown_rate": percent(sum(used[at] for at in used if at == subject.unknown_id), tokens),
         "byte_rate": percent(sum(used[at] for at in used if is_byte(at)), tokens),
         "vocabulary_use": percent(len(used), subject.vocab_size),
@@ -104,7 +120,7 @@ def score_analyzer(
     scores = {}
     if texts is not None:
         if not (words := measures.lower_case_words(texts)):
-            raise MorphPieceError("the corpus has no lower-case words; give running text")
+            raise MorphPieceError("the corpus has no words without a capital; give running text")
         scores = _routes(words, analyze)
     return scores | _gold_scores(golds, analyze, str.split, lambda word: analyze(word).spans)
 
@@ -122,6 +138,8 @@ def gold_morpheme_f1(gold: Gold, pieces_of: Callable[[str], Sequence[str]]) -> f
 
 
 def _routes(words: Counter[str], analyze: Analyze) -> Scores:
+    if not words:
+        return {}
     if decomposed := sum(n for word, n in words.items() if not is_normalized("NFC", word)):
         warnings.warn(
             f"{decomposed:,} words are not in NFC, so no table lists them; "

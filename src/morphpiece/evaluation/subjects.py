@@ -7,6 +7,8 @@ from typing import Any
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.extras import require_extra
+from morphpiece.portable import PortableTokenizer
+from morphpiece.portable.folder import TIKTOKEN, TOKENIZER
 from morphpiece.text.alignment import Span
 from morphpiece.tokenizer import Tokenizer
 
@@ -21,9 +23,11 @@ class Subject:
     token: Callable[[int], str]
     unknown_id: int | None = None
     ours: Tokenizer | None = None
+    """Set for a canonical tokenizer, which can also analyse words."""
+    is_portable: bool = False
 
 
-def our_subject(name: str, tokenizer: Tokenizer) -> Subject:
+def our_subject(name: str, tokenizer: Tokenizer | PortableTokenizer) -> Subject:
     return Subject(
         name,
         tokenizer.vocab_size,
@@ -31,7 +35,8 @@ def our_subject(name: str, tokenizer: Tokenizer) -> Subject:
         lambda text: tokenizer.encode_with_offsets(text)[1],
         tokenizer.decode,
         tokenizer.id_to_token,
-        ours=tokenizer,
+        ours=tokenizer if isinstance(tokenizer, Tokenizer) else None,
+        is_portable=isinstance(tokenizer, PortableTokenizer),
     )
 
 
@@ -88,6 +93,8 @@ def load_subject(name: str) -> Subject:
             if not data:
                 raise ValueError("the file is empty")
             return sentencepiece_subject(path.name, data)
+        if is_local and path.with_name(TIKTOKEN).is_file() and path.name == TOKENIZER:
+            return our_subject(path.resolve().parent.name, PortableTokenizer.load(path))
         library = require_extra("tokenizers", "compare", "reading a Hugging Face tokenizer")
         if is_local:
             tokenizer = library.Tokenizer.from_str(data.decode("utf-8-sig"))
