@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.storage.container import refuse_portable
 
 # Not importlib.resources, whose import alone takes a quarter of the time to load a tokenizer.
 _FOLDER = Path(str(import_module("morphpiece.morphtables").__file__)).parent
@@ -25,6 +26,7 @@ def bundled_path(language: str) -> Path:
         with suppress(MorphPieceError):
             name = language_code(name)
     if name not in names:
+        refuse_portable(str(language))
         raise MorphPieceError(
             f"no bundled language {language!r}; choose from {', '.join(names)}, or train your own"
         )

@@ -50,6 +50,13 @@ def test_a_bad_file_is_named_with_its_cause(small_file, write, change, cause):
         Tokenizer.load(write(change(small_file.read_bytes()), "bad.morphpiece"))
 
 
+@pytest.mark.parametrize("load", [Tokenizer.load, Tokenizer.from_pretrained, Analyzer.load])
+@pytest.mark.parametrize("name", ["portable-v1", "portable-v1/tokenizer.json"])
+def test_a_portable_tokenizer_is_sent_to_its_own_loader(load, name):
+    with pytest.raises(MorphPieceError, match="is a portable tokenizer.*PortableTokenizer.load"):
+        load(FIXTURES / name)
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(MorphPieceError, match="cannot read .*absent"):
         Tokenizer.load(tmp_path / "absent")

@@ -9,7 +9,7 @@ import regex
 from morphpiece.errors import MorphPieceError
 from morphpiece.portable.patterns import PATTERNS, SURROGATE, Pattern
 from morphpiece.text.normalize import Normalizer
-from morphpiece.training.counting import _checked_counts as checked_counts
+from morphpiece.training.counting import checked_counts
 
 # Every pattern cuts at these places. So chunks are counted first, which is fast, and each
 # different chunk is then cut once.

@@ -14,7 +14,7 @@ from morphpiece.portable.teachers import boundaries, checked_teachers, listed_wo
 from morphpiece.portable.tokenizer import PortableTokenizer
 from morphpiece.progress import track, without_collecting
 from morphpiece.tokenizer import Tokenizer
-from morphpiece.training.options import _checked_special_tokens as checked_special_tokens
+from morphpiece.training.options import checked_special_tokens
 
 _BYTES = 256
 _ONCE = 1000  # gains are whole thousandths, so that no order of adding changes a sum

@@ -20,6 +20,7 @@ _START = struct.Struct("<12sII")  # magic, format version, length of the header
 _CHECKSUM_BYTES = 32
 _TYPECODES = {1: "B", 2: "H", 4: "I"}
 _SQLITE_MAGIC = b"SQLite format 3\0"
+_PORTABLE_FILE = "tokenizer.json"
 
 Settings = dict[str, Any]
 
@@ -48,9 +49,23 @@ def checksum(data: bytes) -> str:
 
 def read_bytes(path: StrPath) -> bytes:
     """The file's bytes; only its start if it is some other file, which may be huge."""
-    with reading(path) as found, found.open("rb") as file:
-        start = file.read(len(_SQLITE_MAGIC))
-        return start + file.read() if start.startswith(_MAGIC) else start
+    with reading(path) as found:
+        if found.is_dir():
+            refuse_portable(path)
+        with found.open("rb") as file:
+            start = file.read(len(_SQLITE_MAGIC))
+            return start + file.read() if start.startswith(_MAGIC) else start
+
+
+def refuse_portable(path: StrPath) -> None:
+    """For a path that holds no file of ours: say so if it is a portable tokenizer."""
+    with reading(path) as found:
+        is_portable = (found if found.name == _PORTABLE_FILE else found / _PORTABLE_FILE).is_file()
+    if is_portable:
+        raise MorphPieceError(
+            f"{path} is a portable tokenizer, which holds no morphemes; open it with "
+            "morphpiece.portable.PortableTokenizer.load or with transformers' AutoTokenizer"
+        )
 
 
 @contextmanager
@@ -76,6 +91,7 @@ def _check_envelope(data: bytes, kind: str, name: StrPath) -> None:
     if data.startswith(_SQLITE_MAGIC):
         raise MorphPieceError(f"{name} is a table, not a saved {kind}; train one on it first")
     if not data.startswith(_MAGIC):
+        refuse_portable(name)
         raise MorphPieceError(f"{name} is not a morphpiece {kind} file")
     whole = len(data) >= _START.size + _CHECKSUM_BYTES
     if whole and (version := _START.unpack_from(data)[1]) > FORMAT_VERSION:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from numbers import Real
+from operator import length_hint
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.progress import track
@@ -54,16 +55,11 @@ def count_corpus(
     scanner: Scanner,
     normalizer: Normalizer,
 ) -> Counts:
-    if isinstance(texts, str | bytes):
-        raise MorphPieceError("texts is one string; give a list of texts, or read_corpus(path)")
-    if isinstance(texts, Mapping):
-        raise MorphPieceError("texts is a mapping; give word counts as counts=")
+    checked = checked_texts(texts)
     counts = Counts()
-    chunks = _checked_counts(word_counts or {}, normalizer)
+    chunks = checked_counts(word_counts or {}, normalizer)
     held = 0
-    for text in track(() if texts is None else texts, "Counting words"):
-        if not isinstance(text, str):
-            raise MorphPieceError(f"a text to train on is {type(text).__name__}; give str")
+    for text in track(checked, "Counting words", length_hint(texts) or None):
         for block in _blocks(normalizer(text)):
             chunks.update(_BETWEEN_CHUNKS.split(block))
             held += len(block)
@@ -82,7 +78,22 @@ def count_chunks(text: str, chunks: Counter[str]) -> None:
         chunks.update(_BETWEEN_CHUNKS.split(block))
 
 
-def _checked_counts(word_counts: Mapping[str, int], normalizer: Normalizer) -> Counter[str]:
+def checked_texts(texts: Iterable[str] | None) -> Iterator[str]:
+    """The collection is checked at once, and each text as it is read."""
+    if isinstance(texts, str | bytes):
+        raise MorphPieceError("texts is one string; give a list of texts, or read_corpus(path)")
+    if isinstance(texts, Mapping):
+        raise MorphPieceError("texts is a mapping; give word counts as counts=")
+    return map(_checked_text, () if texts is None else texts)
+
+
+def _checked_text(text: str) -> str:
+    if not isinstance(text, str):
+        raise MorphPieceError(f"a text to train on is {type(text).__name__}; give str")
+    return text
+
+
+def checked_counts(word_counts: Mapping[str, int], normalizer: Normalizer) -> Counter[str]:
     if not isinstance(word_counts, Mapping):
         raise MorphPieceError("give counts as a mapping, such as {'cats': 12}")
     chunks: Counter[str] = Counter()

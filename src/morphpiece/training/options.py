@@ -66,7 +66,7 @@ class Options:
             int(keep_whole),
             fallback,
             digits,
-            _checked_special_tokens(special_tokens),
+            checked_special_tokens(special_tokens),
             normalization_steps(normalize),
         )
 
@@ -77,7 +77,7 @@ class Options:
         return tuple(dict.fromkeys(codes))
 
 
-def _checked_special_tokens(names: Iterable[str] | None) -> tuple[str, ...]:
+def checked_special_tokens(names: Iterable[str] | None) -> tuple[str, ...]:
     if names is None:
         return DEFAULT_SPECIAL_TOKENS
     if isinstance(names, str):
