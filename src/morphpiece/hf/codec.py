@@ -3,99 +3,216 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from morphpiece.errors import MorphPieceError
+from morphpiece.hf.masks import StandIn
 from morphpiece.text.alignment import Span
 from morphpiece.tokenizer import Tokenizer
+from morphpiece.vocabulary import VARIANT
+
+
+class Stretch(NamedTuple):
+    """Plain text from `start`. `lead` and `trail` say where `text` has a mask's stand-in too."""
+
+    text: str
+    start: int
+    lead: bool = False
+    trail: bool = False
+
+    def inner(self, values: list[Any]) -> list[Any]:
+        return values[self.lead : len(values) - self.trail]
+
+
+class Added(NamedTuple):
+    """An added token in a text, with the white space that it strips."""
+
+    token_id: int
+    span: Span
 
 
 class Codec:
     """`added` are `AddedToken`s by id. One that is new to the tokenizer stands between texts."""
 
-    def __init__(self, tokenizer: Tokenizer, added: dict[int, Any]) -> None:
-        self.tokenizer = tokenizer
-        self.added = added
+    def __init__(
+        self, tokenizer: Tokenizer, added: dict[int, Any], mask: str | None = None
+    ) -> None:
+        self.tokenizer, self.added, self.mask = tokenizer, added, mask
         self.added_ids = {token.content: at for at, token in added.items()}
+        self._own_size = tokenizer.vocab_size
+        own_specials = tokenizer.special_tokens.values()
+        # Ordinary tokens that were declared special. Cutting them out of a text would lose spaces.
+        self._borrowed = {at for at in added if at < self._own_size and at not in own_specials}
+        mask_id = self.added_ids.get(mask)
+        self.mask_id = None if mask_id in self._borrowed else mask_id
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without what is cached, so that use does not change a `datasets` fingerprint."""
-        return Codec, (self.tokenizer, self.added)
+        return Codec, (self.tokenizer, self.added, self.mask)
+
+    def __len__(self) -> int:
+        return max(self._own_size, 1 + max(self.added, default=0))
 
     def encode(self, texts: Sequence[str], split_special: bool) -> list[list[int]]:
         joined = "\0".join(texts)
         if not any(start in joined for start in self._starts):
             return self.tokenizer.encode_batch(texts).tolist()
-        cut = [list(self._parts(text, split_special)) for text in texts]
-        plain = (
-            text[start:end]
-            for text, parts in zip(texts, cut, strict=True)
-            for start, end, at in parts
-            if at is None
-        )
+        cut = [self.parts(text, split_special) for text in texts]
+        plain = (part.text for parts in cut for part in parts if type(part) is Stretch)
         encoded = iter(self.tokenizer.encode_batch(plain).tolist())
-        return [
-            [each for *_, at in parts for each in (next(encoded) if at is None else [at])]
-            for parts in cut
-        ]
+        rows = []
+        for parts in cut:
+            row: list[int] = []
+            for part in parts:
+                row += part.inner(next(encoded)) if isinstance(part, Stretch) else [part.token_id]
+            rows.append(row)
+        return rows
 
     def spans(self, text: str, split_special: bool) -> list[Span]:
+        if not any(start in text for start in self._starts):
+            return self.tokenizer.encode_with_offsets(text)[1]
         spans: list[Span] = []
-        for start, end, at in self._parts(text, split_special):
-            found = [(0, end - start)]
-            if at is None:
-                found = self.tokenizer.encode_with_offsets(text[start:end])[1]
-            spans += [(start + first, start + last) for first, last in found] if start else found
+        for part in self.parts(text, split_special):
+            if isinstance(part, Added):
+                spans.append(part.span)
+            else:
+                shift = part.start - part.lead
+                found = part.inner(self.tokenizer.encode_with_offsets(part.text)[1])
+                spans += [(shift + first, shift + last) for first, last in found]
         return spans
 
-    def runs(self, ids: Iterable[int]) -> Iterator[list[int] | int]:
-        """The tokenizer's own ids in runs, and each new id alone."""
+    def parts(self, text: str, split_special: bool) -> list[Stretch | Added]:
+        """The stretches of plain text, and between them the added tokens."""
+        parts: list[Stretch | Added] = []
+        pattern, start, lead = self._patterns[split_special], 0, False
+        while pattern and (match := pattern.search(text, start)):
+            at = self.added_ids[match[0]]
+            token, is_mask, end = self.added[at], at == self.mask_id, match.end()
+            before = text[start : match.start()]
+            before = before.rstrip() if token.lstrip else before
+            if before:
+                parts.append(self._stretch(before, start, lead, is_mask and not token.lstrip))
+            while token.rstrip and text[end : end + 1].isspace():
+                end += 1
+            parts.append(Added(at, (start + len(before), end)))
+            start, lead = end, is_mask and end == match.end()
+        if start < len(text):
+            parts.append(self._stretch(text[start:], start, lead, False))
+        return parts
+
+    def decode(self, ids: list[int], skip_special: bool) -> str:
+        usual = not ids or (max(ids) < self._own_size and self.mask_id not in ids)
+        if usual and not (skip_special and self._borrowed):
+            return self.tokenizer.decode(ids, skip_special=skip_special)
+        text, lead = "", False
+        for run, at in self.runs(self.shown(ids, skip_special)):
+            is_mask = at is not None and at == self.mask_id
+            trail = is_mask and not skip_special
+            if (lead or trail) and self.stand_in:
+                text += self.stand_in.decode(run, lead, trail, skip_special)
+            elif run:
+                text += self.tokenizer.decode(run, skip_special=skip_special)
+            text += "" if at is None else self.added_text(at, skip_special)
+            lead = is_mask
+        return text
+
+    def shown(self, ids: Iterable[int], skip_special: bool) -> list[int]:
+        """Without the ids past the vocabulary, which a padded embedding can give."""
+        skipped = self._borrowed if skip_special else ()
+        return [at for at in ids if (at < self._own_size or at in self.added) and at not in skipped]
+
+    def runs(self, ids: Iterable[int]) -> Iterator[tuple[list[int], int | None]]:
+        """The ids that the tokenizer decodes, in runs, each with the id that stands after it."""
         run: list[int] = []
         for at in ids:
-            if self.is_new(at):
-                yield from (run, at)
+            if at >= self._own_size or at == self.mask_id:
+                yield run, at
                 run = []
             else:
                 run.append(at)
-        yield run
+        yield run, None
 
-    def token(self, at: int) -> str:
-        return str(self.added[at].content) if at in self.added else self.tokenizer.id_to_token(at)
-
-    def is_new(self, at: int) -> bool:
-        return at in self.added and at >= self.tokenizer.vocab_size
-
-    def new_text(self, at: int, skip_special: bool) -> str:
+    def added_text(self, at: int, skip_special: bool) -> str:
         return "" if skip_special and self.added[at].special else str(self.added[at].content)
 
-    def decode(self, ids: list[int], skip_special: bool) -> str:
-        if max(ids, default=0) < self.tokenizer.vocab_size:
-            return self.tokenizer.decode(ids, skip_special=skip_special)
-        return "".join(
-            self.new_text(run, skip_special)
-            if isinstance(run, int)
-            else self.tokenizer.decode(run, skip_special=skip_special)
-            for run in self.runs(ids)
-        )
+    def token(self, at: int) -> str | None:
+        if at in self.added:
+            return str(self.added[at].content)
+        if at >= self._own_size:
+            return None
+        name = self.tokenizer.id_to_token(at)
+        return self._renamed[at] if name in self.added_ids else name
 
-    def _parts(self, text: str, split_special: bool) -> Iterator[tuple[int, int, int | None]]:
-        """The stretches of plain text, and between them the added tokens with their ids."""
-        pattern, start = self._patterns[split_special], 0
-        may_match = any(each in text for each in self._starts)
-        for match in pattern.finditer(text) if pattern and may_match else ():
-            yield start, match.start(), None
-            yield *match.span(), self.added_ids[match[match.lastindex or 0]]
-            start = match.end()
-        yield start, len(text), None
+    def token_id(self, name: str) -> int | None:
+        if name in self.added_ids:
+            return self.added_ids[name]
+        if (at := self._own_id(name)) is not None:
+            return at
+        return next((at for at, other in self._renamed.items() if other == name), None)
+
+    def vocab(self) -> dict[str, int]:
+        renamed = {name: at for at, name in self._renamed.items()}
+        return self.tokenizer.vocab() | renamed | self.added_ids
+
+    def opens_word(self, at: int) -> bool:
+        """Whether a token that spans no text goes with what follows, as `<cap>` does."""
+        name = self.tokenizer.id_to_token(at)
+        return name.startswith("<") and name != VARIANT.name
+
+    def with_tokens(self, tokens: Iterable[Any]) -> "Codec":
+        """A token that the vocabulary has keeps its id, unless it only looks like the new one."""
+        added, ids, size = dict(self.added), dict(self.added_ids), len(self)
+        for token in tokens:
+            name = token.content
+            at = ids[name] if name in ids else self._own_id(name)
+            if name in ids:
+                token.special = token.special or added[ids[name]].special
+            elif at is not None and (text := self.tokenizer.decode([at])) != name:
+                at = None if token.special or not text else at
+            if at is None and name:
+                at, size = size, size + 1
+            if at is not None and (at >= self._own_size or token.special):
+                added[at], ids[name] = token, at
+        return Codec(self.tokenizer, added, self.mask)
+
+    @cached_property
+    def stand_in(self) -> StandIn | None:
+        return StandIn.find(self.tokenizer)
+
+    def _own_id(self, name: str) -> int | None:
+        try:
+            return self.tokenizer.token_to_id(name)
+        except MorphPieceError:
+            return None
+
+    def _stretch(self, text: str, start: int, lead: bool, trail: bool) -> Stretch:
+        if not (lead or trail) or self.stand_in is None:
+            return Stretch(text, start)
+        lead = lead and self.stand_in.can_lead(text)
+        text = self.stand_in.letter * lead + text
+        trail = trail and self.stand_in.can_trail(text)
+        return Stretch(text + self.stand_in.letter * trail, start, lead, trail)
+
+    @cached_property
+    def _renamed(self) -> dict[int, str]:
+        """Names stay unique: the marker is `<17:<cap>>` once `<cap>` is an added token."""
+        own = {self._own_id(name): name for name, at in self.added_ids.items()}
+        return {
+            at: f"<{at}:{name}>"
+            for at, name in own.items()
+            if at is not None and at not in self.added
+        }
 
     @cached_property
     def _starts(self) -> set[str]:
         """Looking for these is far quicker than trying a pattern at every character."""
-        return {content[:2] for content in self.added_ids}
+        return {token.content[:2] for at, token in self.added.items() if at not in self._borrowed}
 
     @cached_property
     def _patterns(self) -> dict[bool, re.Pattern[str] | None]:
         """With the special tokens, and without."""
-        tokens = sorted(self.added.values(), key=lambda token: (-len(token.content), token.content))
+        tokens = [token for at, token in self.added.items() if at not in self._borrowed]
+        tokens.sort(key=lambda token: (-len(token.content), token.content))
         chosen = {False: tokens, True: [token for token in tokens if not token.special]}
         return {
             split: re.compile("|".join(map(_pattern, some))) if some else None
@@ -104,7 +221,5 @@ class Codec:
 
 
 def _pattern(token: Any) -> str:
-    text = f"({re.escape(token.content)})"
-    if token.single_word:
-        text = rf"(?<!\w){text}(?!\w)"
-    return r"\s*" * bool(token.lstrip) + text + r"\s*" * bool(token.rstrip)
+    text = re.escape(token.content)
+    return rf"(?<!\w){text}(?!\w)" if token.single_word else text

@@ -1,34 +1,12 @@
-"""From encoded texts to rows: special-token templates, truncation and its overflow."""
+"""From encoded texts to rows: truncation and its overflow."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.hf.encoding import Encoding, Piece, Source
-
-Template = list[Piece]
-"""A piece for each special token, and an empty one for each text."""
-
-_SEQUENCES = {"$A": 0, "$B": 1}
-
-
-def parse_template(text: str, texts: int, special_ids: Mapping[str, int]) -> Template:
-    """As `tokenizers` writes them: `<|cls|> $A <|sep|> $B:1 <|sep|>:1`."""
-    template = []
-    for item in text.split():
-        typed = re.fullmatch(r"(.+):(\d+)", item)
-        name, type_id = (typed[1], int(typed[2])) if typed else (item, 0)
-        if name not in _SEQUENCES and name not in special_ids:
-            raise MorphPieceError(f"the template has {name!r}; use $A, $B and special tokens")
-        ids = [] if name in _SEQUENCES else [special_ids[name]]
-        template.append(Piece(ids, type_id, _SEQUENCES.get(name)))
-    if sorted(p.sequence for p in template if p.sequence is not None) != list(range(texts)):
-        raise MorphPieceError(
-            f"the template {text!r} needs {' and '.join(list(_SEQUENCES)[:texts])}"
-        )
-    return template
+from morphpiece.hf.templates import Template
 
 
 @dataclass(frozen=True)
@@ -39,11 +17,12 @@ class Truncation:
     side: str
     overflow: bool
 
-    def windows(self, lengths: Sequence[int], room: int) -> Iterator[tuple[range, ...]]:
+    def windows(self, lengths: Sequence[int], room: int) -> list[tuple[range, ...]]:
         """The stretch of each text in each row. The first row is the truncated one."""
         kept = self._kept(lengths, room)
-        rows = product(*map(self._windows, lengths, kept))
-        return rows if self.overflow else iter([next(rows)])
+        first, *rest = product(*map(self._windows, lengths, kept))
+        # `tokenizers` puts last the rows in which only the second text moves on.
+        return [first, *sorted(rest, key=lambda row: row[0] == first[0])]
 
     def _kept(self, lengths: Sequence[int], room: int) -> list[int]:
         kept = list(lengths)
@@ -81,7 +60,7 @@ def rows_of(
     if truncation and sum(lengths) > room:
         windows = truncation.windows(lengths, room)
     else:
-        windows = iter([tuple(map(range, lengths))])
+        windows = [tuple(map(range, lengths))]
 
     def filled(piece: Piece, window: tuple[range, ...]) -> Piece:
         if piece.sequence is None:

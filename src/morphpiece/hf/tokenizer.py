@@ -1,6 +1,9 @@
 """The tokenizer class for transformers."""
 
+import copy
 from collections.abc import Sequence
+from functools import wraps
+from itertools import groupby
 from pathlib import Path
 from typing import Any, cast
 
@@ -9,29 +12,34 @@ from transformers import (
     AutoTokenizer,
     BatchEncoding,
     PreTrainedConfig,
+    PreTrainedTokenizer,
     PreTrainedTokenizerBase,
 )
 from transformers.tokenization_utils_base import TruncationStrategy
-from transformers.utils.generic import PaddingStrategy
+from transformers.utils import logging
+from transformers.utils.generic import PaddingStrategy, to_py_obj
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.hf.batch import LazyEncodings, Padding, columns
+from morphpiece.hf.batch import LazyEncodings, Padding, columns, examples_of
+from morphpiece.hf.chat import EncodingForMask, with_whole_replies
 from morphpiece.hf.codec import Codec
-from morphpiece.hf.rows import Template, Truncation, parse_template
-from morphpiece.storage.files import StrPath, replacing
+from morphpiece.hf.folder import load_tokenizer, pretrained_source, save_files
+from morphpiece.hf.options import (
+    CALL_OPTIONS,
+    DECODE_OPTIONS,
+    FORCE_CLEAN_UP,
+    MISSING_ATTRIBUTES,
+    check_load_options,
+    check_options,
+    declared_tokens,
+)
+from morphpiece.hf.rows import Truncation
+from morphpiece.hf.stream import text_after
+from morphpiece.hf.templates import Templated
+from morphpiece.storage.auto_tokenizer import AUTO_MAP, TOKENIZER_FILE
+from morphpiece.storage.files import StrPath
 from morphpiece.tokenizer import Tokenizer
 
-# Not tokenizer.json, which transformers would hand to its Rust backend.
-_FILE = "tokenizer.morphpiece"
-_MODULE = "tokenization_morphpiece"
-_REMOTE_CODE = '''"""For AutoTokenizer with trust_remote_code=True. It needs morphpiece[hf]."""
-
-from morphpiece.hf import MorphPieceTokenizer as _MorphPieceTokenizer
-
-
-class MorphPieceTokenizer(_MorphPieceTokenizer):
-    pass
-'''
 _USUAL_ROLES = {
     "bos_token": "<|endoftext|>",
     "eos_token": "<|endoftext|>",
@@ -40,18 +48,21 @@ _USUAL_ROLES = {
     "cls_token": "<|cls|>",
     "sep_token": "<|sep|>",
 }
+_logger: Any = logging.get_logger("transformers.morphpiece")
 
 
-class MorphPieceTokenizer(PreTrainedTokenizerBase):
-    """`tokenizer` is a `Tokenizer`, or its file. The templates add no special token by default.
+class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
+    """`tokenizer` is a `Tokenizer`, its file or a bundled name.
 
-    As everywhere in transformers, a special token's name in the text is that token, unless
-    `split_special_tokens=True`.
+    The templates add no special token by default. As everywhere in transformers, a special token's
+    name in the text is that token, unless `split_special_tokens=True`.
     """
 
-    vocab_files_names = {"vocab_file": _FILE}  # noqa: RUF012
+    vocab_files_names = {"vocab_file": TOKENIZER_FILE}  # noqa: RUF012
     model_input_names = ["input_ids", "attention_mask"]  # noqa: RUF012
     is_fast = True
+    add_prefix_space = False
+    can_save_slow_tokenizer = True
 
     def __init__(
         self,
@@ -61,26 +72,58 @@ class MorphPieceTokenizer(PreTrainedTokenizerBase):
         pair_template: str = "$A $B:1",
         **options: Any,
     ) -> None:
-        given = options.pop("vocab_file", None) if tokenizer is None else tokenizer
-        if given is None:
-            raise MorphPieceError(f"there is no {_FILE}; give a Tokenizer, or a folder that has it")
-        tokenizer = given if isinstance(given, Tokenizer) else Tokenizer.load(given)
+        # What a folder holds is never refused, and gives the ids that it gave when it was saved.
+        asked = options.pop("_asked", None)
+        if asked is None:
+            check_load_options(options)
+            asked = declared_tokens(options)
+        vocab_file = options.pop("vocab_file", None)
+        tokenizer = load_tokenizer(vocab_file if tokenizer is None else tokenizer)
         specials = tokenizer.special_tokens
-        added = {
-            at: AddedToken(name, special=True, normalized=False) for name, at in specials.items()
-        }
+        added = {at: _added_token(name, special=True) for name, at in specials.items()}
         self._codec = Codec(tokenizer, added | options.pop("added_tokens_decoder", {}))
         self.template, self.pair_template = template, pair_template
+        edges = {key: options.pop(key, None) for key in ("add_bos_token", "add_eos_token")}
         roles = {role: name for role, name in _USUAL_ROLES.items() if name in specials}
         options = {**roles, **options, "template": template, "pair_template": pair_template}
-        super().__init__(**options)  # type: ignore[no-untyped-call]
-        self._auto_map = {"AutoTokenizer": [f"{_MODULE}.MorphPieceTokenizer", None]}
-        self._add_tokens(self.all_special_tokens, special_tokens=True)
+        # PreTrainedTokenizer is a base because programs check for it. Its own state is not used.
+        PreTrainedTokenizerBase.__init__(self, **options)
+        self._auto_map = copy.deepcopy(AUTO_MAP)
+        self._add_declared_tokens(asked)
         self._templates(add_special_tokens=True)
+        for key, wanted in edges.items():
+            if wanted is not None:
+                setattr(self, key, wanted)
+
+    @classmethod
+    def from_pretrained(  # type: ignore[override]
+        cls, pretrained_model_name_or_path: StrPath, *inputs: Any, **options: Any
+    ) -> Any:
+        """Load a saved folder, a repository on the Hub, a tokenizer's file or a bundled name."""
+        check_load_options(options)
+        source = pretrained_source(pretrained_model_name_or_path)
+        return super().from_pretrained(source, *inputs, _asked=declared_tokens(options), **options)
 
     @classmethod
     def register_for_auto_class(cls, auto_class: Any = "AutoTokenizer") -> None:
         """Nothing is copied on saving: `save_vocabulary` writes the few lines that are needed."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in MISSING_ATTRIBUTES:
+            raise AttributeError(f"MorphPieceTokenizer has no {name}; {MISSING_ATTRIBUTES[name]}")
+        return super().__getattr__(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name.removesuffix("_id") in self.SPECIAL_TOKENS_ATTRIBUTES:
+            self._find_mask()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._find_mask()
+
+    def __len__(self) -> int:
+        return len(self._codec)
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -91,26 +134,26 @@ class MorphPieceTokenizer(PreTrainedTokenizerBase):
         return self.tokenizer.vocab_size
 
     @property
+    def vocab(self) -> dict[str, int]:
+        return self.get_vocab()
+
+    @property  # type: ignore[misc]
     def added_tokens_decoder(self) -> dict[int, Any]:
         return dict(sorted(self._codec.added.items()))
 
     @property
     def added_tokens_encoder(self) -> dict[str, int]:
-        return dict(self._codec.added_ids)
+        return {token.content: at for at, token in self.added_tokens_decoder.items()}
 
-    def __len__(self) -> int:
-        return max(self.vocab_size, 1 + max(self._codec.added, default=0))
+    _added_tokens_decoder, _added_tokens_encoder = added_tokens_decoder, added_tokens_encoder
 
     def get_added_vocab(self) -> dict[str, int]:
         return self.added_tokens_encoder
 
     def get_vocab(self) -> dict[str, int]:
-        return self.tokenizer.vocab() | self._codec.added_ids
+        return self._codec.vocab()
 
-    def num_special_tokens_to_add(self, pair: bool = False) -> int:
-        return len(self._templates(add_special_tokens=True)[pair]) - 1 - pair
-
-    def tokenize(
+    def tokenize(  # type: ignore[override]
         self, text: str, pair: str | None = None, add_special_tokens: bool = False, **kwargs: Any
     ) -> list[str]:
         return self._encode_plus(text, pair, add_special_tokens, **kwargs).tokens()
@@ -119,62 +162,116 @@ class MorphPieceTokenizer(PreTrainedTokenizerBase):
         ids = ids.tolist() if hasattr(ids, "tolist") else ids
         if isinstance(ids, int):
             return self._codec.token(ids)
-        skipped = {at for at, token in self._codec.added.items() if token.special}
-        return [
-            self._codec.token(int(at)) for at in ids if not (skip_special_tokens and at in skipped)
-        ]
+        skipped = set()
+        if skip_special_tokens:
+            skipped = {at for at, token in self._codec.added.items() if token.special}
+            skipped.update(self.all_special_ids)
+        return [self._codec.token(at) for at in map(int, ids) if at not in skipped]
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
-        added = self._codec.added_ids
-        ids = [
-            added[name] if name in added else self.tokenizer.token_to_id(name) for name in tokens
-        ]
-        return self._codec.decode(ids, skip_special=False)
+        """A string that is no token stands for itself."""
+        found = [(self._codec.token_id(token), token) for token in tokens]
+        text = ""
+        for is_text, run in groupby(found, lambda each: each[0] is None):
+            ids, names = zip(*run, strict=True)
+            text += "".join(names) if is_text else self._codec.decode(list(ids), False)
+        return text
+
+    @wraps(PreTrainedTokenizerBase.apply_chat_template)
+    def apply_chat_template(self, *args: Any, **kwargs: Any) -> Any:
+        if kwargs.get("return_assistant_tokens_mask"):
+            own = kwargs.get("tokenizer_kwargs") or {}
+            kwargs["tokenizer_kwargs"] = {**own, "for_assistant_mask": True}
+        chat = super().apply_chat_template(*args, **kwargs)
+        has_masks = isinstance(chat, BatchEncoding) and "assistant_masks" in chat
+        return with_whole_replies(self._codec, chat) if has_masks else chat
+
+    def parse_response(self, response: Any, *args: Any, **kwargs: Any) -> Any:
+        """Ids are parsed as their text, since transformers reads ids only with `tokenizers`."""
+        response, prefix = to_py_obj(response), to_py_obj(kwargs.get("prefix"))
+        if _holds(response, int):
+            response = text_after(
+                self._codec, prefix if _holds(prefix, int) else [], response, False
+            )
+        elif _holds(response, list):
+            response = self.decode(response)
+        return super().parse_response(response, *args, **kwargs)
+
+    def save_pretrained(self, save_directory: StrPath, *args: Any, **kwargs: Any) -> Any:
+        if kwargs.get("save_format") not in (None, "hf"):
+            raise MorphPieceError(
+                f"save_format={kwargs['save_format']!r} is not supported; give 'hf'"
+            )
+        kwargs.pop("save_format", None)
+        return super().save_pretrained(save_directory, *args, **kwargs)
 
     def save_vocabulary(
         self, save_directory: str, filename_prefix: str | None = None
     ) -> tuple[str, ...]:
-        vocabulary = Path(
-            save_directory, f"{filename_prefix}-{_FILE}" if filename_prefix else _FILE
-        )
-        code = Path(save_directory, f"{_MODULE}.py")
-        self.tokenizer.save(vocabulary)
-        with replacing(code) as temporary:
-            temporary.write_text(_REMOTE_CODE, "utf-8")
-        return str(vocabulary), str(code)
+        return save_files(self.tokenizer, Path(save_directory), filename_prefix)
+
+    def _save_pretrained(
+        self,
+        save_directory: StrPath,
+        file_names: tuple[str, ...],
+        legacy_format: bool | None = None,
+        filename_prefix: str | None = None,
+    ) -> tuple[str, ...]:
+        """There is one format, as for a fast tokenizer. Only the files that exist are named."""
+        files = super()._save_pretrained(save_directory, file_names, None, filename_prefix)
+        return tuple(file for file in files if Path(file).exists())
+
+    def _convert_id_to_token(self, index: int) -> Any:
+        return self._codec.token(int(index))
 
     def _convert_token_to_id_with_added_voc(self, token: str) -> int | None:
-        found = self._codec.added_ids.get(token)
-        return self.tokenizer._vocabulary.ids_by_name.get(token) if found is None else found
+        found = self._codec.token_id(token)
+        return self._codec.token_id(self.unk_token) if found is None and self.unk_token else found
 
     def _add_tokens(self, new_tokens: Sequence[Any], special_tokens: bool = False) -> int:
-        """A token that the vocabulary has is left as it is: cutting it out would lose spaces."""
         before = len(self)
-        added, known = dict(self._codec.added), self.get_vocab() if new_tokens else {}
-        for token in new_tokens:
-            if isinstance(token, str):
-                token = AddedToken(token, normalized=False)
-            token.special = token.special or special_tokens
-            if token.content and token.content not in known:
-                known[token.content] = max(before, 1 + max(added, default=0))
-                added[known[token.content]] = token
-        self._codec = Codec(self.tokenizer, added)
+        tokens = [_added_token(token, special=special_tokens) for token in new_tokens]
+        self._codec = self._codec.with_tokens(tokens)
+        self._find_mask()
         return len(self) - before
 
-    def _decode(self, token_ids: Any, skip_special_tokens: bool = False, *_: Any, **__: Any) -> str:
-        """Spaces are never cleaned up, since that would break the round trip."""
-        ids = [token_ids] if isinstance(token_ids, int) else list(token_ids)
-        return self._codec.decode(ids, skip_special_tokens)
+    def _add_declared_tokens(self, asked: list[str]) -> None:
+        """Add the special tokens. One that a folder has under a marker's id keeps that id."""
+        declared = filter(None, [*self._special_tokens_map.values(), *self._extra_special_tokens])
+        codec, tokens = self._codec, []
+        for token in declared:
+            at = codec.token_id(str(token))
+            if at in codec.added and isinstance(token, str):
+                token = codec.added[at]
+            if str(token) in asked or at is None or codec.decode([at], False) == str(token):
+                tokens.append(token)
+        self._add_tokens(tokens, special_tokens=True)
 
-    def _templates(self, *, add_special_tokens: bool) -> list[Template]:
-        templates = (
-            parse_template(text, count, self._codec.added_ids)
-            for count, text in enumerate((self.template, self.pair_template), 1)
-        )
-        return [
-            [piece for piece in template if add_special_tokens or piece.sequence is not None]
-            for template in templates
-        ]
+    def _find_mask(self) -> None:
+        """A token that also ends or pads a text does not stand for a word."""
+        roles = self.special_tokens_map
+        mask = roles.pop("mask_token", None)
+        mask = None if mask in roles.values() else mask
+        if mask != self._codec.mask:
+            self._codec = Codec(self.tokenizer, self._codec.added, mask)
+
+    def _decode(
+        self,
+        token_ids: Any,
+        skip_special_tokens: bool = False,
+        clean_up_tokenization_spaces: bool | None = None,
+        **options: Any,
+    ) -> str:
+        if options:
+            check_options(options, DECODE_OPTIONS)
+        ids = token_ids["input_ids"] if isinstance(token_ids, dict) else token_ids
+        text = self._codec.decode([ids] if isinstance(ids, int) else list(ids), skip_special_tokens)
+        clean_up = clean_up_tokenization_spaces
+        if self.clean_up_tokenization_spaces if clean_up is None else clean_up:
+            if getattr(self, FORCE_CLEAN_UP, False):
+                return str(self.clean_up_tokenization(text))
+            _logger.warning_once("Spaces are not cleaned up, since that would change the text.")
+        return text
 
     def _encode_plus(  # type: ignore[override]
         self,
@@ -186,9 +283,8 @@ class MorphPieceTokenizer(PreTrainedTokenizerBase):
         max_length: int | None = None,
         **options: Any,
     ) -> BatchEncoding:
-        if options.get("sanitize_control_tokens"):
-            raise MorphPieceError("sanitize_control_tokens is not supported; leave it off")
-        is_batch, examples = _examples(text, text_pair, bool(options.get("is_split_into_words")))
+        check_options(options, CALL_OPTIONS)
+        is_batch, examples = examples_of(text, text_pair, bool(options.get("is_split_into_words")))
         overflow = bool(options.get("return_overflowing_tokens"))
         truncation = None
         if truncation_strategy != TruncationStrategy.DO_NOT_TRUNCATE and max_length is not None:
@@ -221,31 +317,22 @@ class MorphPieceTokenizer(PreTrainedTokenizerBase):
         if not (is_batch or tensors or overflow):
             data = {key: column if key == "length" else column[0] for key, column in data.items()}
         sequences = len(examples[0]) if examples else None
-        return BatchEncoding(data, cast(Any, rows), tensor_type=tensors, n_sequences=sequences)
+        result = EncodingForMask if options.get("for_assistant_mask") else BatchEncoding
+        return result(data, cast(Any, rows), tensor_type=tensors, n_sequences=sequences)
 
 
-def _examples(text: Any, text_pair: Any, in_words: bool) -> tuple[bool, list[Sequence[Any]]]:
-    """Whether this is a batch, and the one or two texts of each of its examples."""
+def _added_token(given: Any, *, special: bool) -> Any:
+    if not isinstance(given, str | AddedToken):
+        raise TypeError(f"a token to add is a str or an AddedToken, not {type(given).__name__}")
+    token = (
+        AddedToken(given, normalized=not special) if isinstance(given, str) else copy.copy(given)
+    )
+    token.special = token.special or special
+    return token
 
-    def is_text(value: Any) -> bool:
-        if in_words:
-            return not isinstance(value, str) and all(isinstance(word, str) for word in value)
-        return isinstance(value, str)
 
-    try:
-        if is_text(text):
-            examples: list[Sequence[Any]] = [(text,) if text_pair is None else (text, text_pair)]
-        elif text_pair is None:
-            examples = [(each,) if is_text(each) else tuple(each) for each in text]
-        else:
-            examples = [] if is_text(text_pair) else list(zip(text, text_pair, strict=True))
-        fit = (len(each) in (1, 2) and is_text(each[0]) and is_text(each[-1]) for each in examples)
-        if all(fit) and (examples or not len(text)):
-            return not is_text(text), examples
-    except (TypeError, ValueError):
-        pass
-    kind = "list of words" if in_words else "str"
-    raise MorphPieceError(f"give a {kind}, or a batch of them; pairs need as many on each side")
+def _holds(value: Any, kind: type) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], kind)
 
 
 class _NoModel(PreTrainedConfig):
