@@ -11,6 +11,7 @@ from conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 HEAVY_PAGES = [page for page in PAGES if page.stem in ("transformers", "preprocessing")]
+SERVING = ROOT / "docs/serving.md"  # tests/heavy/test_consumers.py runs it
 
 _FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 

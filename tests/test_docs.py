@@ -4,14 +4,14 @@ import click
 import pytest
 
 import morphpiece
-from documentation import HEAVY_PAGES, PAGES, run_examples
+from documentation import HEAVY_PAGES, PAGES, SERVING, run_examples
 from morphpiece.cli import cli
 from morphpiece.table import workbench
 
 MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if p not in HEAVY_PAGES], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", sorted({*PAGES} - {*HEAVY_PAGES, SERVING}), ids=lambda p: p.name)
 def test_examples(page, tmp_path, monkeypatch):
     run_examples(page, tmp_path, monkeypatch)
 

@@ -30,23 +30,26 @@ def folder(tmp_path):
 
 def assert_every_task_completed(folder, tokenizer):
     assert len(list((folder / "logs/completions").iterdir())) == TASKS
+    end = tokenizer.special_tokens["<|endoftext|>"]
     for task in range(TASKS):
         ids = np.fromfile(folder / f"out/{task:05}.ds", "<u2").tolist()
         ends = np.fromfile(folder / f"out/{task:05}.ds.index", "<u8").tolist()
         documents = [ids[start:end] for start, end in itertools.pairwise([0, *ends])]
-        assert documents == [[*tokenizer.encode(line), 0] for line in LINES[task::TASKS]]
+        assert documents == [[*tokenizer.encode(line), end] for line in LINES[task::TASKS]]
     counted = Tokenizer.train(counts=read_word_counts(str(folder / "counts")))
     assert counted.fingerprint == Tokenizer.train(LINES).fingerprint
 
 
-def test_the_local_executor(small, folder):
+@pytest.mark.parametrize("kind", ["small", "portable"])
+def test_the_local_executor(request, kind, folder):
+    tokenizer = request.getfixturevalue(kind)
     steps = [
         JsonlReader(str(folder / "in")),
         WordCounter(str(folder / "counts")),
-        MorphPieceDocumentTokenizer(str(folder / "out"), small),
+        MorphPieceDocumentTokenizer(str(folder / "out"), tokenizer),
     ]
     LocalPipelineExecutor(steps, tasks=TASKS, workers=2, logging_dir=str(folder / "logs")).run()
-    assert_every_task_completed(folder, small)
+    assert_every_task_completed(folder, tokenizer)
     next((folder / "counts").iterdir()).unlink()
     with pytest.raises(MorphPieceError, match="lacks some task's counts"):
         read_word_counts(str(folder / "counts"))

@@ -165,6 +165,9 @@ def test_a_failed_save_changes_nothing(portable, tmp_path, exists, writes):
         ({"vocab_size": 200}, "too small; give more than 269"),
         ({"vocab_size": "many"}, "whole number"),
         ({"texts": []}, "corpus is empty"),
+        ({"texts": "the cats"}, "one string"),
+        ({"texts": {"cats": 1}}, "as counts="),
+        ({"texts": [b"the cats"]}, "give str"),
         ({"texts": ["", " \n"]}, "corpus is empty"),
         ({"texts": None, "counts": {"cats": 0}}, "corpus is empty"),
         ({"counts": {"cats": -1}}, "whole number"),
@@ -195,6 +198,9 @@ def test_what_cannot_run_gets_one_line(portable, portable_folder, write, monkeyp
     for content in (b"", b"[]", (portable_folder / "tokenizer.json").read_bytes()[:-1]):
         with pytest.raises(MorphPieceError, match="damaged or no byte-level BPE"):
             PortableTokenizer.load(write(content, "tokenizer.json"))
+    monkeypatch.setattr("tokenizers.__version__", "1.0.0")
+    with pytest.raises(MorphPieceError, match=r"not 1\.0\.0; install morphpiece\[portable\]"):
+        PortableTokenizer.load(portable_folder).encode("a")
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.raises(MorphPieceError, match=r"morphpiece\[portable\]"):
         PortableTokenizer.load(portable_folder).encode("a")

@@ -8,8 +8,9 @@ import regex
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.portable.patterns import PATTERNS, SURROGATE, Pattern
+from morphpiece.progress import track
 from morphpiece.text.normalize import Normalizer
-from morphpiece.training.counting import checked_counts
+from morphpiece.training.counting import checked_counts, checked_texts
 
 # Every pattern cuts at these places. So chunks are counted first, which is fast, and each
 # different chunk is then cut once.
@@ -52,7 +53,7 @@ def _chunk_counts(
 ) -> Iterator[Counter[str]]:
     words = checked_counts({} if word_counts is None else word_counts, Normalizer((), "und"))
     chunks = Counter({f" {word}": count for word, count in words.items()})
-    for text in texts or ():
+    for text in track(checked_texts(texts), "Counting words"):
         for block in _blocks(text):
             chunks.update(_BETWEEN_CHUNKS.split(block))
             if len(chunks) > _HELD_CHUNKS:

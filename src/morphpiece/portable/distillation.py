@@ -20,9 +20,10 @@ _BYTES = 256
 _ONCE = 1000  # gains are whole thousandths, so that no order of adding changes a sum
 _DAMPING = 2 / 3
 _UNSPACED_WEIGHT = 0.25
-_PENALTY = 12
+_PENALTY, _STRICT_PENALTY = 12, 4
 _REJOINING_SHARE = 1 / 6
 _REJOINED_ONE_IN = 400_000
+_KEPT_SHARE = 1 / 3
 _LONGEST_PRETOKEN = 256  # characters; the rest of a longer run would only teach long tokens
 
 
@@ -93,14 +94,14 @@ def _steps(
     learner: MergeLearner, examples: Sequence[_Example], merges: int, strict: bool, total: int
 ) -> Iterator[None]:
     """First learn morphs. Then spend the remaining ids on the words that save most tokens."""
-    least_rejoined = max(_ONCE, _ONCE * total // _REJOINED_ONE_IN)
+    least_rejoined = max(_ONCE * total // _REJOINED_ONE_IN, _ONCE * _kept_apart_below(examples))
 
     def keep_apart(example: _Example) -> tuple[int, int]:
-        return example.weight, -_PENALTY * example.weight
+        return example.weight, -(_STRICT_PENALTY if strict else _PENALTY) * example.weight
 
     def rejoin(example: _Example) -> tuple[int, int]:
         saved = _ONCE * example.occurrences
-        return saved + example.weight // 100, saved - least_rejoined
+        return saved + example.weight // 100, (saved - least_rejoined) // 2
 
     morphs = learner.learn(_gains(examples, keep_apart))
     if strict:
@@ -109,6 +110,18 @@ def _steps(
         yield from islice(morphs, merges - int(_REJOINING_SHARE * merges))
         del morphs
         yield from learner.learn(_gains(examples, rejoin))
+
+
+def _kept_apart_below(examples: Sequence[_Example]) -> int:
+    """The least count such that words no more frequent hold their share of running boundaries."""
+    held: Counter[int] = Counter()
+    for example in examples:
+        held[example.occurrences] += example.occurrences * len(example.boundaries)
+    wanted = _KEPT_SHARE * held.total()
+    for count in sorted(held):
+        if (wanted := wanted - held[count]) < 0:
+            return max(1, count - 1)
+    return 1
 
 
 def _gains(examples: Iterable[_Example], rule: Callable[[_Example], tuple[int, int]]) -> list[int]:

@@ -27,11 +27,13 @@ def _llama(word: str, symbol: str, number: str) -> str:
 # DeepSeek cuts out numbers, then Chinese and Japanese, and then the rest. tiktoken takes only one
 # pattern, so this one does all three, and last takes the controls that they leave over.
 _CJK = "一-龥぀-ゟ゠-ヿ"
+_CJK_SYMBOLS = "゛゜゠・"
 _LETTER = rf"(?![{_CJK}])[\p{{L}}\p{{M}}]"
 _DEEPSEEK = "|".join(
     [
         r"\p{N}{1,3}",
-        f"[{_CJK}]+",
+        f"[{_CJK_SYMBOLS}]+",
+        f"(?:(?![{_CJK_SYMBOLS}])[{_CJK}])+",
         r"[!-/:-@\[-`{-~][A-Za-z]+",
         rf"[^\r\n\p{{L}}\p{{P}}\p{{S}}]?(?:{_LETTER})+",
         rf" ?(?:(?![{_CJK}])[\p{{P}}\p{{S}}])+[\r\n]*",
@@ -45,6 +47,7 @@ _DEEPSEEK = "|".join(
 PATTERNS = (
     Pattern("qwen2", "single", False, _llama(r"\p{L}", r"[^\s\p{L}\p{N}]", r"\p{N}")),
     Pattern("qwen35", "single", True, _llama(r"[\p{L}\p{M}]", r"[^\s\p{L}\p{M}\p{N}]", r"\p{N}")),
-    Pattern("llama-bpe", "l2r", False, _llama(r"\p{L}", r"[^\s\p{L}\p{N}]", r"\p{N}{1,3}")),
+    # Llama 3's pattern. Under that name, llama.cpp's decoder drops the space before punctuation.
+    Pattern("dbrx", "l2r", False, _llama(r"\p{L}", r"[^\s\p{L}\p{N}]", r"\p{N}{1,3}")),
     Pattern("deepseek-v3", "l2r", True, _DEEPSEEK),
 )

@@ -115,6 +115,11 @@ class PortableTokenizer:
     @cached_property
     def _library(self) -> Any:
         tokenizers = require_extra("tokenizers", "portable", "running a portable tokenizer")
+        if not tokenizers.__version__.startswith("0."):
+            raise MorphPieceError(
+                f"morphpiece runs a portable tokenizer with tokenizers 0.x, not "
+                f"{tokenizers.__version__}; install morphpiece[portable]"
+            )
         try:
             library = tokenizers.Tokenizer.from_buffer(self._files[TOKENIZER])
         except Exception as error:  # it raises plain Exception
