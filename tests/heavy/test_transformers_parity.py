@@ -310,6 +310,15 @@ def test_calls(both, side, special):
             assert outcome(both[0], call) == outcome(both[1], call), (inputs, options)
 
 
+def test_a_bad_side_or_stride_is_refused(both):
+    cut = {"truncation": True, "max_length": 5, "return_overflowing_tokens": True}
+    for tok in both:
+        assert outcome(tok, lambda tok: tok(LONG, padding=True, padding_side="up")) == "refused"
+        assert outcome(tok, lambda tok: tok(LONG, **cut, stride=-1)) == "refused"
+        tok.truncation_side = "up"
+        assert outcome(tok, lambda tok: tok(LONG, **cut)) == "refused"
+
+
 def test_targets_and_words(both):
     assert_same(both, lambda tok: tok(SHORT, text_target=LONG, max_length=5, max_target_length=4))
     for inputs in [(WORDS,), (WORDS, WORDS[:2]), ([WORDS, [], ["cat", "", "dog"]],), ([],)]:

@@ -102,6 +102,9 @@ class Encoding:
     def __len__(self) -> int:
         return sum(len(piece.ids) for piece in self.pieces)
 
+    def __repr__(self) -> str:
+        return f"Encoding(num_tokens={len(self)})"
+
     @property
     def n_sequences(self) -> int:
         return len(self.sources)

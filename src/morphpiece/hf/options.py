@@ -26,6 +26,8 @@ _REFUSED = {
 }
 # These always have one value here.
 _FIXED = {"trim_offsets": True, "errors": "replace"}
+# Programs pass these to turn off what is never done here.
+_ALWAYS_OFF = ("spaces_between_special_tokens", "legacy", "from_slow")
 
 MISSING_ATTRIBUTES = {
     "backend_tokenizer": _PORTABLE,
@@ -57,7 +59,7 @@ _LOAD_OPTIONS = frozenset(
 def check_options(options: Mapping[str, Any], known: Collection[str]) -> None:
     """Refuse what a fast tokenizer would obey, and warn of what it would pass over in silence."""
     for name, value in options.items():
-        if name in known or name.startswith("_"):
+        if name in known or name.startswith("_") or (name in _ALWAYS_OFF and not value):
             continue
         if name in _FIXED:
             if value != _FIXED[name]:
@@ -67,6 +69,12 @@ def check_options(options: Mapping[str, Any], known: Collection[str]) -> None:
                 raise MorphPieceError(f"{name} is not supported; {_REFUSED[name]}")
         elif value is not None:
             warnings.warn(f"MorphPieceTokenizer has no option {name}; leave it out", stacklevel=4)
+
+
+def checked_side(name: str, side: str) -> str:
+    if side not in ("left", "right"):
+        raise MorphPieceError(f"{name} is {side!r}; give 'left' or 'right'")
+    return side
 
 
 def declared_tokens(options: Mapping[str, Any]) -> list[str]:

@@ -44,8 +44,8 @@ class Truncation:
         size = max(0, size)
         starts = range(1)
         if self.overflow and length > size:
-            if self.stride >= size:
-                raise MorphPieceError(f"stride is {self.stride}; give less than {size}")
+            if not 0 <= self.stride < size:
+                raise MorphPieceError(f"stride is {self.stride}; give less than {size}, from 0 up")
             starts = range(0, length - self.stride, size - self.stride)
         if self.side == "left":
             return [range(max(0, length - start - size), length - start) for start in starts]

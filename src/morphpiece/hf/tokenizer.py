@@ -31,6 +31,7 @@ from morphpiece.hf.options import (
     MISSING_ATTRIBUTES,
     check_load_options,
     check_options,
+    checked_side,
     declared_tokens,
 )
 from morphpiece.hf.rows import Truncation
@@ -228,6 +229,8 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
         found = self._codec.token_id(token)
         return self._codec.token_id(self.unk_token) if found is None and self.unk_token else found
 
+    _convert_token_to_id = _convert_token_to_id_with_added_voc
+
     def _add_tokens(self, new_tokens: Sequence[Any], special_tokens: bool = False) -> int:
         before = len(self)
         tokens = [_added_token(token, special=special_tokens) for token in new_tokens]
@@ -289,7 +292,7 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
         truncation = None
         if truncation_strategy != TruncationStrategy.DO_NOT_TRUNCATE and max_length is not None:
             stride = options.get("stride") or 0
-            side = self.truncation_side
+            side = checked_side("truncation_side", self.truncation_side)
             truncation = Truncation(truncation_strategy.value, max_length, stride, side, overflow)
         padding = None
         if padding_strategy != PaddingStrategy.DO_NOT_PAD:
@@ -297,7 +300,7 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
                 self.pad_token_id,
                 max_length if padding_strategy == PaddingStrategy.MAX_LENGTH else None,
                 options.get("pad_to_multiple_of") or 1,
-                options.get("padding_side") or self.padding_side,
+                checked_side("padding_side", options.get("padding_side") or self.padding_side),
             )
         split_special = options.get("split_special_tokens")
         rows = LazyEncodings(
