@@ -5,11 +5,14 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
 from typing import IO
 
 import click
 
+from morphpiece.cli.long_lines import id_runs, parts, written
 from morphpiece.cli.options import Command, model_option
 from morphpiece.cli.paths import INPUT, check_not_printed_to
 from morphpiece.engines.segment import STYLES, SUBWORD_MARK
@@ -45,11 +48,8 @@ def tokenize(
     text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, allow_special: bool
 ) -> None:
     """Turn text into tokens."""
-
-    def convert(line: bytes) -> bytes:
-        return " ".join(tokenizer.tokenize(line, allow_special=allow_special)).encode()
-
-    _each_line(text, source, convert)
+    name_of = list(tokenizer.vocab()).__getitem__
+    _each_line(text, source, lambda line: written(id_runs(tokenizer, line, allow_special), name_of))
 
 
 @click.command()
@@ -60,9 +60,9 @@ def detokenize(
 ) -> None:
     """Turn tokens into text."""
 
-    def convert(line: bytes) -> bytes:
-        ids = [tokenizer.token_to_id(token) for token in _fields(line)]
-        return tokenizer.decode_bytes(ids, skip_special=skip_special)
+    def convert(line: bytes) -> Iterator[bytes]:
+        ids = list(map(tokenizer.token_to_id, _fields(line)))
+        yield tokenizer.decode_bytes(ids, skip_special=skip_special)
 
     _each_line(text, source, convert, lossless=False)
 
@@ -74,11 +74,8 @@ def encode(
     text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, allow_special: bool
 ) -> None:
     """Turn text into ids."""
-
-    def convert(line: bytes) -> bytes:
-        return " ".join(map(str, tokenizer.encode(line, allow_special=allow_special))).encode()
-
-    _each_line(text, source, convert)
+    name_of = list(map(str, range(tokenizer.vocab_size))).__getitem__
+    _each_line(text, source, lambda line: written(id_runs(tokenizer, line, allow_special), name_of))
 
 
 @click.command()
@@ -89,9 +86,9 @@ def decode(
 ) -> None:
     """Turn ids into text."""
 
-    def convert(line: bytes) -> bytes:
-        fields = _fields(line.translate(bytes.maketrans(b"[],", b"   ")))
-        return tokenizer.decode_bytes(list(map(_id, fields)), skip_special=skip_special)
+    def convert(line: bytes) -> Iterator[bytes]:
+        ids = list(map(_id, _fields(line.translate(bytes.maketrans(b"[],", b"   ")))))
+        yield tokenizer.decode_bytes(ids, skip_special=skip_special)
 
     _each_line(text, source, convert, lossless=False)
 
@@ -112,7 +109,7 @@ def segment(
     """Split running text into morphemes, whatever the vocabulary."""
     warned = False
 
-    def convert(line: bytes) -> bytes:
+    def convert(line: bytes) -> Iterator[bytes]:
         nonlocal warned
         if style == "subword-nmt" and not warned and SUBWORD_MARK.encode() in line:
             warnings.warn(
@@ -120,18 +117,21 @@ def segment(
                 stacklevel=1,
             )
             warned = True
-        segmented = tokenizer.segment(
-            line.decode(errors="surrogateescape"), style=style, guess=guess
-        )
-        return segmented.encode(errors="surrogateescape")
+        for part in parts(line):
+            segmented = tokenizer.segment(
+                part.decode(errors="surrogateescape"), style=style, guess=guess
+            )
+            yield segmented.encode(errors="surrogateescape")
 
     _each_line(text, source, convert)
 
 
-def _fields(line: bytes) -> list[str]:
-    return line.removeprefix(codecs.BOM_UTF8).decode(errors="replace").split()
+def _fields(line: bytes) -> Iterator[str]:
+    texts = (part.decode("utf-8", "replace") for part in parts(line.removeprefix(codecs.BOM_UTF8)))
+    return chain.from_iterable(map(str.split, texts))
 
 
+@lru_cache(1 << 18)  # equal ids are then one object, however long the line
 def _id(field: str) -> int:
     try:
         return int(field)
@@ -142,7 +142,7 @@ def _id(field: str) -> int:
 def _each_line(
     text: tuple[str, ...],
     source: str | None,
-    convert: Callable[[bytes], bytes],
+    convert: Callable[[bytes], Iterable[bytes]],
     *,
     lossless: bool = True,
 ) -> None:
@@ -158,16 +158,20 @@ def _each_line(
         streams = (file.stream for file in open_unpacked(str(source)))
     for stream in streams:
         output = sys.stdout.buffer
-        for number, line in enumerate(stream, 1):
+        number = 0
+        while line := stream.readline():
+            number += 1
             place = "" if text else f"{source or 'standard input'}:{number}: "
             if number == 1 and line.startswith(_UTF16_MARKS):
                 problem = f"{place}this looks like UTF-16; convert it to UTF-8 first"
                 if not lossless:
                     raise MorphPieceError(problem)
                 warnings.warn(problem, stacklevel=1)
-            content = line.removesuffix(b"\n")
+            ending = b"\n" if line.endswith(b"\n") else b""
+            line = line.removesuffix(ending)
             try:
-                output.write(convert(content) + line[len(content) :])
+                output.writelines(convert(line))
+                output.write(ending)
             except MorphPieceError as error:
                 raise MorphPieceError(f"{place}{error}") from error
             # A program that feeds us a line at a time waits for each answer.
