@@ -69,6 +69,12 @@ def test_a_batch_is_one_flat_array(tok):
     assert len(tok.encode_batch([])) == 0
 
 
+@pytest.mark.parametrize("part", [slice(1), slice(1, None), slice(None, None, -2), slice(2, 1)])
+def test_a_slice_of_a_batch_is_a_batch(small, part):
+    batch = small.encode_batch(["cats", "", "the dog"])
+    assert batch[part].tolist() == batch.tolist()[part] and batch[part].ids.dtype == np.uint32
+
+
 def test_ids_may_be_any_row_of_integers(tok):
     ids = tok.encode("the cats")
     for given in (tuple(ids), iter(ids), np.array(ids, np.uint16), list(np.array(ids))):
@@ -133,6 +139,7 @@ def test_encoding_imports_nothing_heavy(small_file):
     code = "import sys, morphpiece; morphpiece.Tokenizer.load(sys.argv[1]).encode('a')"
     code += "; print(*sys.modules)"
     heavy = {"morphpiece.training", "sqlite_utils", "rich", "torch", "transformers", "numpy"}
+    heavy |= {"filelock", "jinja2", "urllib3", "xopen"}
     assert heavy.isdisjoint(python(code, small_file).split())
 
 

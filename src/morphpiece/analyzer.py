@@ -1,5 +1,6 @@
 """The analyzer: a transducer between words and morphemes, as users see it."""
 
+import warnings
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
@@ -65,19 +66,18 @@ class Analyzer:
         from morphpiece.text.language import language_code
 
         code = language_code(language)
-        suffix, prefix, joint = (
-            {marks} if isinstance(marks, str) else set(marks)
-            for marks in (suffix_marks, prefix_marks, joint_marks)
-        )
-        marks = Marks(suffix - prefix - {""}, prefix - {""}, joint - {""})
-        return cls(import_machine(read_machine(path, encoding), marks, str(path)), code)
+        marks = Marks.of(suffix_marks, prefix_marks, joint_marks)
+        imported = import_machine(read_machine(path, encoding), marks, str(path))
+        if not imported.is_whole:
+            warnings.warn(imported.summary, stacklevel=2)
+        return cls(imported.transducer, code)
 
     def save(self, path: StrPath) -> None:
         with replacing(path) as temporary:
             temporary.write_bytes(container.pack("analyzer", self._contents()))
 
     def to_att(self, path: StrPath) -> None:
-        """Write AT&T text for OpenFst, and its symbol table to the same name with `.syms` added."""
+        """Write AT&T text, and its symbol table to the same name with `.syms` added."""
         from morphpiece.fst.att_export import att_lines, symbol_lines
 
         with replacing(path) as arcs, replacing(f"{path}.syms") as symbols:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from morphpiece.errors import MorphPieceError
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """The ids of several texts, end to end. `batch[i]` is a view of one text's ids."""
+    """The ids of several texts, end to end. `batch[i]` is a view of one's, and a slice a batch."""
 
     ids: NDArray[np.uint32]
     starts: NDArray[np.int64]
@@ -23,9 +24,19 @@ class Batch:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def __getitem__(self, text: int) -> NDArray[np.uint32]:
+    @overload
+    def __getitem__(self, text: int) -> NDArray[np.uint32]: ...
+    @overload
+    def __getitem__(self, text: slice) -> "Batch": ...
+    def __getitem__(self, text: int | slice) -> "NDArray[np.uint32] | Batch":
         at = range(len(self))[text]
-        return self.ids[self.starts[at] : self.starts[at + 1]]
+        if isinstance(at, int):
+            return self.ids[self.starts[at] : self.starts[at + 1]]
+        if at and at.step == 1:
+            starts = self.starts[at.start : at.stop + 1]
+            return Batch(self.ids[starts[0] : starts[-1]], starts - starts[0])
+        rows = [self[row] for row in at]
+        return Batch(np.concatenate([self.ids[:0], *rows]), np.cumsum([0, *map(len, rows)]))
 
     def __iter__(self) -> Iterator[NDArray[np.uint32]]:
         return (self.ids[start:end] for start, end in pairwise(self.starts.tolist()))

@@ -23,7 +23,7 @@ from morphpiece.storage.delimited import (
     headed_column,
     is_header,
 )
-from morphpiece.storage.files import StrPath, reading
+from morphpiece.storage.files import StrPath, path_list, reading
 from morphpiece.storage.opening import check_is_text, decoded, not_text, open_unpacked, seekable
 
 DOCUMENTS = ("line", "paragraph", "file")
@@ -69,7 +69,7 @@ def read_corpus(
 def corpus_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     """The files behind names, folders and globs. Hidden files in a folder are passed over."""
     files: list[Path] = []
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+    for path in path_list(paths):
         matches = [str(path)] if os.path.lexists(path) else glob.glob(str(path), recursive=True)  # noqa: PTH207
         with reading(path):
             found = dict.fromkeys(f for match in sorted(matches) for f in _within(Path(match)))

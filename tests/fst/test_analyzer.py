@@ -114,7 +114,8 @@ def test_spellings_of_epsilon_tags_weights_and_cycles(write, epsilon, inverted):
     ]
     lines = [(a, b, *(lower, upper)[:: 1 if inverted else -1], w) for a, b, upper, lower, w in arcs]
     path = write("\r\n".join(["\t".join(map(str, line)) for line in lines] + ["2", "3\t0.0", ""]))
-    analyzer = Analyzer.from_att(path, language="eng", suffix_marks=["+Pl"])
+    with pytest.warns(UserWarning, match="with a space"):
+        analyzer = Analyzer.from_att(path, language="eng", suffix_marks=["+Pl"])
     assert morphemes(analyzer, "cat") == "cat"
     ranked = [(" ".join(each.morphemes), cost) for each, cost in analyzer.alternatives("cats")]
     assert ranked == [("cat #s", 1.75), ("kat #s", 2.75)]
@@ -155,3 +156,9 @@ def test_morfessor_induces_an_ordinary_table(english_table, write):
 
 def test_a_change_inside_a_stem_is_charged_to_the_stem():
     assert align("asígname", ["asignar", "#á", "#me"]) == ((0, 5), (5, 6), (6, 8))
+
+
+@pytest.mark.parametrize("text", ["12 + 34", "a" * 65])
+def test_inducing_no_entry_is_an_error(text):
+    with pytest.raises(MorphPieceError, match="the corpus has"):
+        induce([text], language="eng")

@@ -73,3 +73,51 @@ def test_grammars_from_foma(write, tmp_path):
         Analyzer.from_att(compiled(flagged % ""), language="eng")
     analyzer = Analyzer.from_att(compiled(flagged % "eliminate flags"), language="eng")
     assert analyzer.analyze("cats").morphemes == ("cat", "#s")
+
+
+def run(*arguments, stdin=""):
+    done = subprocess.run(arguments, input=stdin, capture_output=True, text=True, check=True)
+    return done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("hfst-lookup"), reason="needs hfst")
+def test_hfst_runs_our_export(analyzer, tmp_path):
+    analyzer.to_att(tmp_path / "out.att")
+    run("hfst-txt2fst", tmp_path / "out.att", "-o", tmp_path / "out.hfst")
+    for word in ["cats", "unmarried", "hoping"]:
+        best = run("hfst-lookup", "-q", tmp_path / "out.hfst", stdin=f"{word}\n").split("\t")[1]
+        assert best == "".join(analyzer.analyze(word).morphemes)
+
+
+@pytest.mark.skipif(not shutil.which("foma"), reason="needs foma")
+def test_foma_runs_our_export(analyzer, tmp_path):
+    analyzer.to_att(tmp_path / "out.att")
+    run("foma", "-q", "-e", f"read att {tmp_path}/out.att", "-e", f"save stack {tmp_path}/f", "-s")
+    for word in ["cats", "unmarried", "hoping"]:
+        found = run("flookup", "-i", "-x", tmp_path / "f", stdin=f"{word}\n").replace(" ", "")
+        assert "".join(analyzer.analyze(word).morphemes) in found.split()
+
+
+LEXC = """Multichar_Symbols +N +Sg +Pl
+LEXICON Root
+cat Noun ;
+νερ Noun ;
+LEXICON Noun
++N+Sg:0 # ;
++N+Pl:s # ;
+"""
+
+
+@pytest.mark.parametrize("program", ["foma", "hfst-lexc"])
+def test_lexc_from_the_real_compilers(write, tmp_path, program):
+    if not shutil.which(program):
+        pytest.skip(f"needs {program}")
+    lexc, att = write(LEXC, "nouns.lexc"), tmp_path / "nouns.att"
+    if program == "foma":
+        run("foma", "-q", "-e", f"read lexc {lexc}", "-e", f"write att {att}", "-s")
+    else:
+        run("hfst-lexc", "-q", lexc, "-o", tmp_path / "nouns.hfst")
+        run("hfst-fst2txt", tmp_path / "nouns.hfst", "-o", att)
+    analyzer = Analyzer.from_att(att, language="eng", suffix_marks=["+Pl"])
+    splits = [analyzer.analyze(word).morphemes for word in ("cat", "cats", "νερs")]
+    assert splits == [("cat",), ("cat", "#s"), ("νερ", "#s")] and not analyzer.analyze("νρ")

@@ -9,7 +9,6 @@ import pytest
 
 from morphpiece import MorphPieceError, MorphTable
 from morphpiece.table.building.overrides import read_overrides
-from morphpiece.table.readers.counts import read_counts
 
 ROWS = [
     ("cats", "cat+s"),
@@ -171,34 +170,53 @@ def test_a_short_stem_that_is_listed_alone_is_no_prefix(write):
     assert build(path)["evimiz"] == ("ev", "#imiz")
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        "café 1200\ncat 7\n",
-        "   1200 café\n      7 cat\n",
-        "Counts,\n,\nword, count\ncafé, 1200,\ncat, 7, checked\n,\n",
-        '"word";"n"\r\n"café";"1200"\r\n"cat";"7"',
-        workbook([("word", "count"), ("café", 1200), ("cat", 7)]),
-    ],
-    ids=range(5),
-)
-def test_word_counts(write, content):
-    assert list(read_counts(write(content))) == [("café", 1200), ("cat", 7)]
-
-
-@pytest.mark.parametrize("count", ["1.200", "1 200", "1,200", "n/a", "-3", ""])
-def test_an_unclear_count_is_refused(write, count):
-    with pytest.raises(MorphPieceError, match="words.tsv:2: .*plain digits"):
-        list(read_counts(write(f"cat;7\ndog;{count}\n")))
-
-
-def test_a_row_of_totals_is_no_word(write):
-    assert dict(read_counts(write("cat;7\ndog;5\nTotal;12\n"))) == {"cat": 7, "dog": 5}
-    assert dict(read_counts(write("cat;7\ndog;5\nTotal;3\n")))["Total"] == 3
-
-
 def test_the_title_of_an_overrides_file_is_no_rule(write):
     assert list(read_overrides(write("Fixes for German\nHaustür Haus Tür\n")).entries) == [
         "Haustür"
     ]
     assert list(read_overrides(write("Haustür Haus Tür\n")).entries) == ["Haustür"]
+
+
+def test_forms_of_several_words_do_not_make_paradigms_a_list_of_splits(write):
+    phrases = [("log in", "logs in", "V;PRS"), ("log in", "logged in", "V;PST")]
+    futures = [(lemma, f"will {lemma}", "V;FUT") for lemma in ("walk", "jump", "paint")]
+    for rows in (PARADIGMS + phrases, phrases + PARADIGMS[::4], PARADIGMS[:1] + futures):
+        table = build(write(joined(rows=rows)))
+        assert table.report.sources[0][1] == "UniMorph paradigms" and table["walk"] == ("walk",)
+        assert table.report.dropped["several words"] > 1
+
+
+def test_splits_beside_a_gloss_in_capitals_are_no_paradigms(write):
+    for mark in "+ ":
+        rows = [(word, split.replace("+", mark), "N;PL") for word, split in ROWS]
+        assert dict(build(write(joined(rows=rows)))) == SPLITS
+
+
+@pytest.mark.parametrize("after_word", [" ", "\t"])
+def test_morfessors_annotations(write, after_word):
+    rows = [
+        *((word, split.replace("+", " ")) for word, split in ROWS),
+        ("unions", "union s, un ion s"),
+    ]
+    assert dict(build(write(joined(after_word, rows)))) == SPLITS | {"unions": ("union", "#s")}
+    assert build(write(joined(after_word, rows[-1:])))["unions"] == ("union", "#s")
+
+
+def test_every_file_of_a_build_takes_its_encoding(write):
+    files = {
+        "frequencies": write("café,9\ncafés,3\n".encode("cp1252"), "counts"),
+        "overrides": write("cafés\n".encode("cp1252"), "overrides"),
+    }
+    table = build(write(joined().encode("cp1252")), encoding="cp1252", **files)
+    assert table["cafés"] == ("cafés",) and table.entry("cafés").frequency == 0.25
+
+
+@pytest.mark.parametrize("role", ["sources", "frequencies", "overrides"])
+def test_the_dropped_rows_never_replace_an_input(write, role):
+    files = {
+        "sources": write(joined()),
+        "frequencies": write("a 1", "f"),
+        "overrides": write("a", "o"),
+    }
+    with pytest.raises(MorphPieceError, match="it is an input"):
+        MorphTable.build(**files, language="eng", dropped=files[role])

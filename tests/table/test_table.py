@@ -1,4 +1,5 @@
 import pickle
+import random
 import sqlite3
 import subprocess
 import sys
@@ -170,3 +171,11 @@ def test_declared_inner_characters_win_and_are_saved(tmp_path):
     assert MorphTable.load(tmp_path / "t.db").inner_characters == "-"
     with pytest.raises(MorphPieceError, match="inner character"):
         MorphTable.from_entries(entries, language="quz", inner_characters=" ")
+
+
+def test_a_table_that_is_cut_short_is_refused(english_table, tmp_path, write):
+    english_table.save(tmp_path / "whole.db")
+    data = (tmp_path / "whole.db").read_bytes()
+    for end in [len(data) - 1, *random.Random(0).sample(range(len(data)), 200)]:
+        with pytest.raises(MorphPieceError, match="cut short|is empty|is not a table"):
+            MorphTable.load(write(data[:end], "cut.db"))

@@ -5,7 +5,10 @@ import click
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import encoding_option, load_table
 from morphpiece.cli.paths import INPUT, MODEL, OUTPUT, Output
+from morphpiece.fst.att import read_machine
+from morphpiece.fst.att_import import Marks, import_machine
 from morphpiece.progress import showing_progress
+from morphpiece.text.language import language_code
 
 _output = click.option(
     "-o", "--output", type=OUTPUT, required=True, metavar="FILE", help="Where to save it."
@@ -44,14 +47,10 @@ def import_att(
     output: str,
 ) -> None:
     """Read AT&T text from foma, HFST or pynini. Repeat a mark's option for several symbols."""
-    Analyzer.from_att(
-        path,
-        language=language,
-        suffix_marks=suffix_mark,
-        prefix_marks=prefix_mark,
-        joint_marks=joint_mark,
-        encoding=encoding,
-    ).save(output)
+    code, marks = language_code(language), Marks.of(suffix_mark, prefix_mark, joint_mark)
+    imported = import_machine(read_machine(path, encoding), marks, path)
+    Analyzer(imported.transducer, code).save(output)
+    click.echo(f"{'' if imported.is_whole else 'Warning: '}{imported.summary}.", err=True)
 
 
 @analyzer.command()

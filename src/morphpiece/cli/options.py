@@ -63,12 +63,12 @@ def _refuse_portable(name: str) -> None:
         )
 
 
-def whole_counts(path: str, encoding: str | None) -> dict[str, int]:
+def whole_counts(path: str, encoding: str | None, columns: str | None) -> dict[str, int]:
     """The file of `--counts`."""
-    from morphpiece.table.readers.counts import read_counts
+    from morphpiece.table.readers.frequencies import word_counts
 
     counts: dict[str, int] = {}
-    for word, count in read_counts(path, encoding=encoding):
+    for word, count in word_counts(path, encoding=encoding, columns=columns):
         if count != int(count):
             raise click.ClickException(
                 f"{path}: {word!r} has the count {count}; give whole numbers"
@@ -95,6 +95,12 @@ def model_option(command: Command) -> Command:
 def encoding_option(command: Command) -> Command:
     """Passes `encoding`, which holds for every text file that the command reads."""
     return click.option("--encoding", help="For text that is not Unicode, as in cp1252.")(command)
+
+
+def count_columns_option(command: Command) -> Command:
+    """Passes `count_columns`."""
+    text = "Where a file of counts has them, as in word=2,count=3."
+    return click.option("--count-columns", metavar="COLUMNS", help=text)(command)
 
 
 def any_model_option(command: Command) -> Command:

@@ -6,7 +6,12 @@ from typing import Any
 import click
 
 from morphpiece import portable
-from morphpiece.cli.options import corpus_options, load_tokenizer, whole_counts
+from morphpiece.cli.options import (
+    corpus_options,
+    count_columns_option,
+    load_tokenizer,
+    whole_counts,
+)
 from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT, Input, Output
 from morphpiece.corpus import read_corpus
 from morphpiece.portable.folder import FILES
@@ -37,6 +42,7 @@ from morphpiece.storage.files import check_writable_folder
     help="Where to save it.",
 )
 @click.option("--counts", type=INPUT, help="Words and their counts, one pair a line.")
+@count_columns_option
 @click.option("--vocab-size", type=int, default=32_000, help="The ids, special tokens included.")
 @click.option("--strict", is_flag=True, help="Split frequent words too, which lengthens text.")
 @click.option("--digits", type=click.Choice(DIGIT_MODES), default="single", help="How they group.")
@@ -53,6 +59,7 @@ def distil(
     teachers: tuple[str, ...],
     output: str,
     counts: str | None,
+    count_columns: str | None,
     special_tokens: tuple[str, ...],
     field: str,
     document: str,
@@ -66,7 +73,7 @@ def distil(
         distilled = portable.distil(
             read_corpus(corpus, field=field, document=document, encoding=encoding),
             teacher=[load_tokenizer(name) for name in teachers],
-            counts=whole_counts(counts, encoding) if counts else None,
+            counts=whole_counts(counts, encoding, count_columns) if counts else None,
             special_tokens=special_tokens or None,
             **options,
         )

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from morphpiece.analyzer import Analyzer
-from morphpiece.cli.options import corpus_options, encoding_option, load_table
+from morphpiece.cli.options import corpus_options, count_columns_option, encoding_option, load_table
 from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
 from morphpiece.corpus import read_corpus
 from morphpiece.progress import showing_progress
@@ -40,6 +40,7 @@ def table() -> None:
 @click.option(
     "--frequencies", type=INPUT, metavar="FILE", help="Words and their counts, to tell roots by."
 )
+@count_columns_option
 @click.option(
     "--overrides", type=INPUT, multiple=True, metavar="FILE", help="Corrections, which always win."
 )

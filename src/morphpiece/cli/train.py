@@ -3,7 +3,7 @@
 import click
 
 from morphpiece.analyzer import Analyzer
-from morphpiece.cli.options import corpus_options, load_table, whole_counts
+from morphpiece.cli.options import corpus_options, count_columns_option, load_table, whole_counts
 from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
 from morphpiece.corpus import read_corpus
 from morphpiece.progress import showing_progress
@@ -34,6 +34,7 @@ from morphpiece.vocabulary import FALLBACKS
 @click.option(
     "--counts", type=INPUT, metavar="FILE", help="Words and their counts, one pair a line."
 )
+@count_columns_option
 @click.option("--analyzer", type=INPUT, default="auto", help="auto, none, or an analyzer file.")
 @click.option("--vocab-size", type=int, default=32_000, help="The most ids.")
 @click.option("--keep-whole", type=int, default=0, help="How many frequent words stay unsplit.")
@@ -55,6 +56,7 @@ def train(
     output: str,
     tables: tuple[str, ...],
     counts: str | None,
+    count_columns: str | None,
     analyzer: str,
     vocab_size: int,
     keep_whole: int,
@@ -73,7 +75,7 @@ def train(
     with showing_progress():
         tokenizer = Tokenizer.train(
             texts,
-            counts=whole_counts(counts, encoding) if counts else None,
+            counts=whole_counts(counts, encoding, count_columns) if counts else None,
             table=[load_table(name) for name in tables],
             analyzer=(
                 "auto"

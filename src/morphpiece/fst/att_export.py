@@ -8,26 +8,31 @@ through the export is the cheapest through the transducer.
 from collections.abc import Iterator
 
 from morphpiece.fst.transducer import DEAD, END, Transducer
+from morphpiece.text.morphemes import Role, role_of
 
-EPSILON = "<eps>"
+EPSILON = "@0@"
 
 
 def att_lines(transducer: Transducer) -> Iterator[str]:
-    """The start state's come first, which is how the format names it."""
+    """OpenFst takes the first line's state for the start, and foma and HFST take state 0."""
     states, scale, start = transducer.states, transducer.search.scale, transducer.search.start
     nodes: dict[tuple[int, str], int] = {}
 
     def node(symbol: int, letters: str = "") -> int:
         return nodes.setdefault((symbol, letters), len(states) + len(nodes))
 
+    def renumbered(state: int) -> int:
+        return 0 if state == start else state - (state > start)
+
     def arc(source: int, target: int, letter: str, morpheme: str, cost: int) -> str:
-        return f"{source}\t{target}\t{letter or EPSILON}\t{morpheme or EPSILON}\t{cost / scale}\n"
+        labels = f"{letter or EPSILON}\t{_label(morpheme)}"
+        return f"{renumbered(source)}\t{renumbered(target)}\t{labels}\t{cost / scale}\n"
 
     for number in sorted(range(1, len(states)), key=lambda number: number != start):
         arcs, backoff, backoff_cost = states[number]
         for symbol, cost in arcs.items():
             yield (
-                f"{number}\t{cost / scale}\n"
+                f"{renumbered(number)}\t{cost / scale}\n"
                 if symbol == END
                 else arc(number, node(symbol), "", "", cost)
             )
@@ -40,6 +45,16 @@ def att_lines(transducer: Transducer) -> Iterator[str]:
                     parent = node(symbol, surface[: end - 1])
                     yield arc(parent, node(symbol, surface[:end]), surface[end - 1], "", 0)
             yield arc(node(symbol, surface), target, "", morpheme, cost)
+
+
+def _label(morpheme: str) -> str:
+    """A stem has a space after it, which only foma keeps.
+
+    foma cuts its input at the longest symbols of either side, and would find no letters in `cat`.
+    """
+    if not morpheme:
+        return EPSILON
+    return f"{morpheme} " if role_of(morpheme) is Role.STEM else morpheme
 
 
 def symbol_lines(transducer: Transducer) -> Iterator[str]:

@@ -13,6 +13,11 @@ StrPath = str | os.PathLike[str]
 _MAX_LINKS = 40
 
 
+def path_list(paths: StrPath | Iterable[StrPath] | None) -> list[StrPath]:
+    """What an argument that takes one path or several was given."""
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+
+
 @contextmanager
 def reading(path: StrPath) -> Iterator[Path]:
     """Report an operating-system error inside the block as a failure to read `path`."""

@@ -1,15 +1,15 @@
 """Whether morphemes could spell a word, allowing for the changes that joining them makes."""
 
-import unicodedata
 from collections.abc import Sequence
 
 from morphpiece.text.letters import shared_letters
 from morphpiece.text.morphemes import Role, bare, role_of
+from morphpiece.text.normalize import normal_form
 
 
 def folded(text: str) -> str:
     """The letters and digits of `text`, without case and accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", text.casefold())))
+    return "".join(filter(str.isalnum, normal_form("NFD", text.casefold())))
 
 
 def resembles(part: str, word: str) -> bool:

@@ -1,7 +1,9 @@
 """A table's file: an ordinary SQLite database, which users may query and edit."""
 
+import io
 import json
 import sqlite3
+import struct
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -16,6 +18,7 @@ from morphpiece.table.entry import Entry
 FORMAT_VERSION = 1
 SQLITE_MAGIC = b"SQLite format 3\0"
 
+_HEADER = struct.Struct(">16xH6xII60xI4x")
 _COLUMNS = {"word": str, "morphemes": str, "source": str, "line": int, "frequency": float}
 _REMEDY = "make a table with `morphpiece table build`"
 
@@ -71,12 +74,20 @@ def open_table(path: StrPath) -> Iterator[Stored]:
 
 def _sqlite_file(path: StrPath) -> Path:
     with reading(path) as file, file.open("rb") as stream:
-        start = stream.read(len(SQLITE_MAGIC))
+        start, size = stream.read(_HEADER.size), stream.seek(0, io.SEEK_END)
     if not start:
         raise MorphPieceError(f"{path} is empty; {_REMEDY}")
-    if start != SQLITE_MAGIC:
+    if not start.startswith(SQLITE_MAGIC):
         raise MorphPieceError(f"{path} is not a table, which is a SQLite file; {_REMEDY}")
+    if len(start) < _HEADER.size or size < _stated_size(start):
+        raise MorphPieceError(f"{path} is damaged (it was cut short); copy or build it again")
     return file
+
+
+def _stated_size(header: bytes) -> int:
+    """SQLite itself reads the missing end of a page as zeros."""
+    page_size, changes, pages, counted_at = _HEADER.unpack(header)
+    return int((65_536 if page_size == 1 else page_size) * (pages if changes == counted_at else 1))
 
 
 def _settings(database: Database) -> dict[str, str]:

@@ -13,7 +13,7 @@ import regex
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.progress import track, without_collecting
-from morphpiece.storage.files import StrPath
+from morphpiece.storage.files import StrPath, check_not_an_input, path_list
 from morphpiece.table.building.entries import build_entries
 from morphpiece.table.building.overrides import read_overrides
 from morphpiece.table.entry import Entry
@@ -66,6 +66,7 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         encoding: str | None = None,
         skip_bad_rows: bool = False,
         dropped: StrPath | None = None,
+        count_columns: str | None = None,
     ) -> "MorphTable":
         """A table from files in any of the known formats, saved tables and bundled languages.
 
@@ -73,8 +74,12 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         The result's `report` counts the rows, and those not used go to the file `dropped`.
         """
         code = language_code(language)
-        shares = Frequencies(frequencies, code)
-        rules = read_overrides(() if overrides is None else overrides)
+        sources, overrides = path_list(sources), path_list(overrides)
+        if dropped is not None:
+            counts = [] if isinstance(frequencies, Mapping) else path_list(frequencies)
+            check_not_an_input(dropped, [*sources, *overrides, *counts])
+        shares = Frequencies(frequencies, code, encoding=encoding, columns=count_columns)
+        rules = read_overrides(overrides, encoding=encoding)
         with reporting(dropped) as report, without_collecting():
             rows = read_sources(
                 sources,

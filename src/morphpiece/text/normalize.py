@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.text.alignment import Span
@@ -11,6 +13,8 @@ from morphpiece.text.alignment import Span
 STEPS = ("nfc", "nfkc", "lower", "whitespace")
 
 _WHITE_SPACE = re.compile(r"\s+")
+_LONG_RUN = 256
+_RUN_OF_MARKS = rf"[\p{{M}}\uff9e\uff9f]{{{_LONG_RUN},}}"  # NFKC makes marks of those two letters
 _RUN = re.compile(r"\s+|\S+")
 
 
@@ -23,6 +27,22 @@ def normalization_steps(wanted: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(step for step in STEPS if step in map(str.lower, names))
 
 
+def normal_form(form: Literal["NFC", "NFKC", "NFD"], text: str) -> str:
+    """`unicodedata.normalize`, which alone takes quadratic time to sort a long run of marks."""
+    if len(text) >= _LONG_RUN and not text.isascii():
+        import regex
+
+        apart: Literal["NFD", "NFKD"] = "NFKD" if form == "NFKC" else "NFD"
+        text = regex.sub(_RUN_OF_MARKS, lambda run: _sorted_marks(apart, run[0]), text)
+    return unicodedata.normalize(form, text)
+
+
+def _sorted_marks(form: Literal["NFD", "NFKD"], run: str) -> str:
+    marks = "".join(unicodedata.normalize(form, mark) for mark in run)
+    groups = groupby(marks, lambda mark: not unicodedata.combining(mark))
+    return "".join(mark for _, group in groups for mark in sorted(group, key=unicodedata.combining))
+
+
 @dataclass(frozen=True)
 class Normalizer:
     steps: tuple[str, ...]
@@ -30,7 +50,7 @@ class Normalizer:
 
     def __call__(self, text: str) -> str:
         if "nfkc" in self.steps or "nfc" in self.steps:
-            text = unicodedata.normalize("NFKC" if "nfkc" in self.steps else "NFC", text)
+            text = normal_form("NFKC" if "nfkc" in self.steps else "NFC", text)
         if "lower" in self.steps:
             from morphpiece.text.language import orthography
 

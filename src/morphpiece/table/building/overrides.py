@@ -5,7 +5,6 @@ undoing   un# do #ing   split it so
 !#th                    never split this affix off
 """
 
-import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +13,7 @@ from dataclasses import dataclass, field
 from morphpiece.errors import MorphPieceError
 from morphpiece.storage.delimiters import delimiters
 from morphpiece.storage.documents import Document, documents
-from morphpiece.storage.files import StrPath
+from morphpiece.storage.files import StrPath, path_list
 from morphpiece.storage.records import Record, records, top_lines
 from morphpiece.table.building.steps import stems_of
 from morphpiece.table.entry import Entry
@@ -104,7 +103,7 @@ def read_overrides(paths: StrPath | Iterable[StrPath], *, encoding: str | None =
     """Read one file or several. Two rules that disagree about a word are an error."""
     entries: dict[str, Entry] = {}
     banned = set()
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+    for path in path_list(paths):
         for document in documents(path, encoding):
             for at, record in enumerate(records(document, _delimiter(document))):
                 if at == 0 and _is_title(record):

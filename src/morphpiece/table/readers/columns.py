@@ -92,7 +92,7 @@ def segmentation_columns(rows: Sequence[Cells], used: Sequence[int]) -> Roles | 
     """The one pair of columns in which the second splits the first."""
     found = [pair for pair in permutations(used, 2) if _splits(pairs_in(rows, *pair))]
     if len(found) > 1:  # a lemma or a gloss resembles the word too, but spells it less often
-        exact = [_exact_share(pairs_in(rows, *pair)) for pair in found]
+        exact = [exact_share(pairs_in(rows, *pair)) for pair in found]
         found = [pair for pair, share in zip(found, exact, strict=True) if share > max(exact) - 0.3]
     if len(found) > 1:
         raise UnclearColumns(f"several columns could be the word or its segmentation; {REMEDY}")
@@ -127,7 +127,9 @@ def _splits(pairs: Sequence[tuple[str, str]]) -> bool:
     if 3 * len({word for word, _ in pairs}) < 2 * len(pairs):
         return False  # a paradigm, whose forms may hold spaces
     changed = [
-        (word, pieces_of(word, cell)) for word, cell in pairs if word.lower() != cell.lower()
+        (word, pieces_of(word, cell))
+        for word, cell in pairs
+        if word.lower() != cell.lower() and (" " not in word or folded(word) == folded(cell))
     ]
     split = [(word, pieces) for word, pieces in changed if len(pieces) > 1]
     spelled = sum(spells(word, ["".join(pieces).replace("#", "")]) for word, pieces in split)
@@ -139,7 +141,7 @@ def _splits(pairs: Sequence[tuple[str, str]]) -> bool:
     )
 
 
-def _exact_share(pairs: Sequence[tuple[str, str]]) -> float:
+def exact_share(pairs: Sequence[tuple[str, str]]) -> float:
     return sum(folded(word) == folded(cell) for word, cell in pairs) / len(pairs)
 
 

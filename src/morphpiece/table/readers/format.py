@@ -1,11 +1,12 @@
 """What every format's reader is made of."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.storage.records import Record
 from morphpiece.table.rows import Row, Segmentation
 from morphpiece.text.morphemes import MAX_MORPHEMES, MAX_WORD_CHARACTERS, checked_morphemes
 
@@ -38,6 +39,8 @@ class Format:
     parse: Callable[[Cells, Origin], Sequence[Row]]
     recognises: Callable[[Cells], bool] = lambda cells: False
     """Whether a row has this format's marks."""
+    completed: Callable[[Iterator[Record]], Iterator[Record]] = lambda records: records
+    """Gives each row what it needs of the rows around it."""
 
 
 def checked_word(cell: str) -> str:

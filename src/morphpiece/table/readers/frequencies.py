@@ -11,26 +11,39 @@ from morphpiece.table.readers.packaged import package_of, wordfreq_counts
 from morphpiece.text.language import orthography
 
 
-def word_counts(source: StrPath) -> Iterator[tuple[str, float]]:
+def word_counts(
+    source: StrPath, *, encoding: str | None = None, columns: str | None = None
+) -> Iterator[tuple[str, float]]:
     """The words and counts of a file or of `wordfreq:LANG`."""
     package = package_of(source)
     if package == "simplemma":
         raise MorphPieceError(
             f"{source} has no frequencies; give wordfreq:LANG or a file of counts"
         )
-    return wordfreq_counts(str(source)) if package else read_counts(source)
+    if package:
+        return wordfreq_counts(str(source))
+    return read_counts(source, encoding=encoding, columns=columns)
 
 
 class Frequencies:
     """Each word's share of running text, whatever its case. Empty where none are known."""
 
-    def __init__(self, counts: Mapping[str, float] | StrPath | None, language: str) -> None:
+    def __init__(
+        self,
+        counts: Mapping[str, float] | StrPath | None,
+        language: str,
+        *,
+        encoding: str | None = None,
+        columns: str | None = None,
+    ) -> None:
         self.packaged = str(counts) if package_of(counts) else None
         """Their name, if they are a package's."""
         self._lower = orthography(language).lower
         pairs: Iterable[tuple[str, float]] = ()
-        if counts is not None:
-            pairs = counts.items() if isinstance(counts, Mapping) else word_counts(counts)
+        if isinstance(counts, Mapping):
+            pairs = counts.items()
+        elif counts is not None:
+            pairs = word_counts(counts, encoding=encoding, columns=columns)
         totals: defaultdict[str, float] = defaultdict(float)
         for word, count in sorted(map(_checked, pairs)):
             totals[self.fold(word)] += count

@@ -14,7 +14,7 @@ from morphpiece.table.readers import columns, lists, morphynet, unimorph
 from morphpiece.table.readers.columns import REMEDY, Roles, UnclearColumns
 from morphpiece.table.readers.conllu import CONLLU
 from morphpiece.table.readers.format import Cells, Format
-from morphpiece.table.readers.morfessor import MORFESSOR
+from morphpiece.table.readers.morfessor import ANNOTATIONS, MORFESSOR
 from morphpiece.table.readers.morphemepiece import MORPHEMEPIECE
 from morphpiece.table.readers.sigmorphon import SIGMORPHON
 
@@ -26,6 +26,7 @@ FORMAT_NAMES = tuple(sorted({format.name for format in (*_FIXED, *_NOTATIONS, *_
 
 _SAMPLE_ROWS = 500
 _TOP_ROWS = 20
+_MAX_ANNOTATIONS = 10_000
 _MAX_GUESSED_COLUMNS = 12
 
 
@@ -50,6 +51,8 @@ class Layout:
 
 def find_layout(document: Document, format: str | None, choice: str | None) -> Layout:
     """`format` and `choice` are the values of `--format` and `--columns`."""
+    if format in (None, ANNOTATIONS.name) and not choice and _has_alternatives(document):
+        return Layout(ANNOTATIONS, (0,), 1, WHOLE_LINE)
     failures = []
     for delimiter in _delimiters(document):
         sample = _sample(document, delimiter)
@@ -60,6 +63,14 @@ def find_layout(document: Document, format: str | None, choice: str | None) -> L
         except UnclearColumns as error:
             failures.append(error)
     raise UnclearColumns(f"{document.name}: {failures[0]}")
+
+
+def _has_alternatives(document: Document) -> bool:
+    """Without any, Morfessor's annotations are a plain list of segmentations."""
+    lines = top_lines(document, _MAX_ANNOTATIONS)
+    if not any("," in line and ANNOTATIONS.recognises([line]) for line in lines):
+        return False
+    return 2 * sum(ANNOTATIONS.recognises([line]) for line in lines) > len(lines)
 
 
 def _delimiters(document: Document) -> list[str]:
@@ -172,9 +183,7 @@ def _layout_by_content(
             tagged = sum(
                 len(row) > features and unimorph.is_features(row[features]) for row in rows
             )
-            if 2 * tagged >= len(rows) and (
-                format or not columns.segmentation_columns(rows, words)
-            ):
+            if 2 * tagged >= len(rows) and (format or not _are_glossed_splits(rows, words)):
                 roles = columns.lemma_columns(rows, words, lemma_first=True)
                 lemma, word = (roles["lemma"], roles["word"]) if roles else words
                 if roles or format or any(";" in "".join(row[features:]) for row in rows):
@@ -182,6 +191,15 @@ def _layout_by_content(
     if format == "unimorph":
         raise UnclearColumns("these rows are not in the unimorph format; leave out --format")
     return _list_layout(rows, _roles_by_content(rows, used, format), width, format)
+
+
+def _are_glossed_splits(rows: Sequence[Cells], words: Sequence[int]) -> bool:
+    """A form of several words, such as `will walk`, only looks like a split of its lemma."""
+    pairs = [pair for pair in columns.pairs_in(rows, *words) if pair[0] != pair[1]]
+    has_joiners = any(mark in a + b for a, b in pairs for mark in f"{lists.JOINERS}#@")
+    if not has_joiners and (not pairs or columns.exact_share(pairs) < 0.5):
+        return False
+    return bool(columns.segmentation_columns(rows, words))
 
 
 def _roles_by_content(rows: Sequence[Cells], used: Sequence[int], format: str | None) -> Roles:

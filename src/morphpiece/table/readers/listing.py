@@ -76,7 +76,8 @@ def _document_rows(
 ) -> Iterator[Row]:
     name, count = document.name, 0
     misspelled: list[int] = []
-    for record in track(records(document, layout.delimiter), f"Reading {name}"):
+    completed = layout.format.completed(records(document, layout.delimiter))
+    for record in track(completed, f"Reading {name}"):
         if record.line < layout.first_line or record.cells == layout.header:
             if layout.guessed_top and record.line < layout.first_line:
                 text = " ".join(record.cells)[:60]

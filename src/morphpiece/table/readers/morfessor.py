@@ -1,4 +1,4 @@
-"""Morfessor's segmentation text: a count, then pieces joined by ` + `."""
+"""Morfessor's segmentations, `12 walk + ed`, and annotations, `unions union s, un ion s`."""
 
 import re
 
@@ -32,6 +32,22 @@ def _segmentation(cells: Cells, origin: Origin) -> list[Segmentation]:
     return [unmarked_row(word, pieces, origin)]
 
 
+def _annotation(cells: Cells, origin: Origin) -> list[Segmentation]:
+    """The first of the alternatives."""
+    if not _is_annotation(cells):
+        raise BrokenRow(
+            "it is not a word and pieces that spell it, as in 'unions union s, un ion s'"
+        )
+    word, *pieces = cells[0].partition(",")[0].split()
+    return [unmarked_row(checked_word(word), pieces, origin)]
+
+
+def _is_annotation(cells: Cells) -> bool:
+    word, *pieces = cells[0].split() or [""]
+    return set("".join(pieces).split(",")) == {word}
+
+
+ANNOTATIONS = Format("morfessor", "Morfessor annotations", 1, _annotation, _is_annotation)
 MORFESSOR = Format(
     "morfessor",
     "Morfessor segmentations",

@@ -37,6 +37,8 @@ def induce(
         raise MorphPieceError(f"types is {types}; give 1 or more")
     given = {} if annotations is None else _annotated(annotations, code, encoding)
     counts = dict(count_words(texts, code, inner_characters or ""))
+    if not counts and not given:
+        raise MorphPieceError("the corpus has only words of over 64 letters; give text with spaces")
     # Each word counts once: by their frequencies, common words would never be split.
     split = train_morfessor(
         dict.fromkeys([*list(counts)[:types], *given], 1),

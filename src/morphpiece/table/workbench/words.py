@@ -1,6 +1,5 @@
 """The words of a corpus, as a table would list them."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -10,6 +9,7 @@ from morphpiece.errors import MorphPieceError
 from morphpiece.progress import track
 from morphpiece.text.language import orthography
 from morphpiece.text.morphemes import MAX_WORD_CHARACTERS
+from morphpiece.text.normalize import normal_form
 
 
 def count_words(
@@ -23,7 +23,7 @@ def count_words(
     pattern = regex.compile(letters + inner)
     written: Counter[str] = Counter()
     for text in track(texts, "Counting words"):
-        written.update(pattern.findall(unicodedata.normalize("NFC", text)))
+        written.update(pattern.findall(normal_form("NFC", text)))
     if not written:
         raise MorphPieceError("the corpus has no words; give a file of running text")
     lower = orthography(language).lower
