@@ -1,5 +1,6 @@
 """Gold files: segmentations of words or sentences, and treebanks."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -96,7 +97,11 @@ def _as_they_stand(rows: list[Record], name: str) -> list[tuple[str, list[str]]]
         return len(cells) > max(text, split) and bool(cells[text])
 
     def pieces(cells: Cells) -> list[str]:
-        return cells[split].split("/") if mark == "/" else cells[split].replace("@@", "").split()
+        return (
+            re.split(r"\\?/", cells[split])
+            if mark == "/"
+            else cells[split].replace("@@", "").split()
+        )
 
     def starts(cells: Cells) -> bool:
         return fits(cells) and (mark in cells[split] or spells(cells[text], pieces(cells)))

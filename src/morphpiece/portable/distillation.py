@@ -20,10 +20,10 @@ _BYTES = 256
 _ONCE = 1000  # gains are whole thousandths, so that no order of adding changes a sum
 _DAMPING = 2 / 3
 _UNSPACED_WEIGHT = 0.25
-_PENALTY, _STRICT_PENALTY = 12, 4
+_PENALTY, _STRICT_PENALTY = 12, 8
 _REJOINING_SHARE = 1 / 6
 _REJOINED_ONE_IN = 400_000
-_KEPT_SHARE = 1 / 3
+_KEPT_SHARE = 1 / 4
 _LONGEST_PRETOKEN = 256  # characters; the rest of a longer run would only teach long tokens
 
 
