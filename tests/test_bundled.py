@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from bundle.recipe import read_recipe
 from conftest import FIXTURES, ROOT
 from morphpiece import MorphTable, Tokenizer, languages
+from morphpiece.recipes.recipe import read_recipe
 from morphpiece.table.building.overrides import read_overrides
 
 PINS = json.loads((FIXTURES / "bundled.json").read_bytes())

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Literal
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.recipes.workspace import Workspace
 
+_CACHE = Path(__file__).resolve().parents[2] / ".cache" / "packages"
 _PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
 
 
@@ -24,8 +26,24 @@ class Package:
     """Which of a release's wheels is meant, where it has one for each platform."""
 
 
-def unpacked(package: Package, cache: Path) -> Path:
-    """The folder with the package's files. Python packages can be imported from it."""
+def pin(context: Workspace, name: str) -> Package:
+    if name not in context.recipe.packages:
+        raise MorphPieceError(f"{context.recipe.path} pins no package {name}; add it")
+    return Package(name, **context.recipe.packages[name])
+
+
+def package_folder(context: Workspace, name: str) -> Path:
+    """The folder with a pinned package's files, fetched on first use."""
+    return _unpacked(pin(context, name), _CACHE)
+
+
+def make_importable(context: Workspace, *names: str) -> None:
+    """Put pinned packages on the import path. Name their dependencies too."""
+    folders = (str(package_folder(context, name)) for name in names)
+    sys.path[:0] = [folder for folder in folders if folder not in sys.path]
+
+
+def _unpacked(package: Package, cache: Path) -> Path:
     folder = cache / f"{package.name.replace('/', '-')}-{package.sha256[:12]}"
     if not folder.is_dir():
         cache.mkdir(parents=True, exist_ok=True)

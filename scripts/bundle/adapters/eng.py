@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bundle.adapters import crosstem
-from bundle.context import Workspace
+from bundle.packages import package_folder
+from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.building.parents import function_words
 from morphpiece.table.rows import Inflection, Row, Segmentation
 
@@ -35,19 +36,19 @@ def morphynet(context: Workspace) -> Iterator[Row]:
     for form in crosstem.inflections(context):
         is_obsolete = form.word in listed.words and form.lemma not in listed.words
         is_name = form.word in listed.names or form.lemma in listed.names
-        is_used = context.frequency(form.lemma) or context.frequency(form.word)
+        is_used = context.frequencies.of(form.lemma) or context.frequencies.of(form.word)
         if is_used and form.word.isalpha() and not (is_obsolete or is_name):
             seen.update((form.lemma, form.word))
             inflected.update([form.word] * bool(form.pieces))
             yield form
     whole = function_words("eng")
     for form in _regular_forms(listed.words - whole):
-        if form.word not in inflected and context.frequency(form.word):
+        if form.word not in inflected and context.frequencies.of(form.word):
             seen.add(form.word)
             yield form
     for word in sorted((listed.words | whole) - seen):
         derived = word not in whole and _DERIVED.fullmatch(word)
-        if context.frequency(word) >= _COMMON and not (derived and derived[1] in listed.words):
+        if context.frequencies.of(word) >= _COMMON and not (derived and derived[1] in listed.words):
             yield Inflection(word, word, "", (), "", 0)
 
 
@@ -71,13 +72,13 @@ def names(context: Workspace, *, countable: str) -> Iterator[Row]:
     """Names stay whole, but for the plural of one that matches `countable`: `Americans`."""
     listed = _word_list(context).names
     for folded, name in sorted(listed.items()):
-        if context.frequency(name) >= _COMMON:
+        if context.frequencies.of(name) >= _COMMON:
             is_plural = re.fullmatch(f"(?:{countable})s", name) and folded[:-1] in listed
             yield Segmentation(name, (name[:-1], "#s") if is_plural else (name,), True, "", 0)
 
 
 def _word_list(context: Workspace) -> _WordList:
-    path = context.package("wamerican") / "usr" / "share" / "dict" / "american-english"
+    path = package_folder(context, "wamerican") / "usr" / "share" / "dict" / "american-english"
     spellings = [word for word in path.read_text("utf-8").split() if word.isalpha()]
     words = {word for word in spellings if word.islower()}
     titled = (word for word in spellings if word.isupper() or (word.istitle() and len(word) > 3))

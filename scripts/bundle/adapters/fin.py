@@ -3,9 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from bundle.adapters.pykko import PykkoParse, analyses
-from bundle.context import Workspace
-from bundle.readings import PARTICLE, Candidate, choose, most_frequent, rows
-from bundle.suffix_grammar import SuffixGrammar
+from bundle.choices import most_frequent, rows
+from morphpiece.recipes.workspace import Workspace
+from morphpiece.table.grammar.definition import PARTICLE
+from morphpiece.table.grammar.ranking import Candidate, choose
+from morphpiece.table.grammar.reading import read_grammar
+from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Row
 
 _PARTICLES = {"adposition", "adverb", "conjunction", "interjection"}
@@ -27,12 +30,12 @@ def segmentations(
     context: Workspace, *, words: int, prefixes: list[str], excess: float
 ) -> Iterator[Row]:
     """A compound over `excess` times as frequent as its rarest part stays whole."""
-    grammar = SuffixGrammar(context.folder / "grammar.toml")
-    found = analyses(context, most_frequent(context.frequencies, words))
-    usable = {word: _usable(each, context.frequencies[word]) for word, each in found.items()}
+    grammar = SuffixGrammar(read_grammar(context.folder / "grammar.toml"))
+    found = analyses(context, most_frequent(context.frequencies.shares, words))
+    usable = {word: _usable(each, context.frequencies.shares[word]) for word, each in found.items()}
     choice = choose(
         {word: sorted({_reading(word, a) for a in each}) for word, each in usable.items()},
-        context.frequencies,
+        context.frequencies.shares,
     )
     compounds = {
         lemma.replace("|", ""): lemma.split("|")

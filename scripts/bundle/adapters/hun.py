@@ -6,11 +6,15 @@ from typing import NamedTuple
 
 from bundle.adapters.tesseract import words as web_words
 from bundle.adapters.wordfreq import frequencies as wordfreq_frequencies
-from bundle.compounds import CompoundSplitter, Part, likeliest
-from bundle.context import Workspace
-from bundle.lemma_index import Lemma, LemmaIndex
-from bundle.readings import PARTICLE, Candidate, Choice, choose, derivations, rows
-from bundle.suffix_grammar import SuffixGrammar
+from bundle.choices import derivations, fold, rows
+from bundle.packages import package_folder
+from morphpiece.recipes.workspace import Workspace
+from morphpiece.table.grammar.compounds import CompoundSplitter, Part, likeliest
+from morphpiece.table.grammar.definition import PARTICLE
+from morphpiece.table.grammar.lemma_index import Lemma, LemmaIndex
+from morphpiece.table.grammar.ranking import Candidate, Choice, choose
+from morphpiece.table.grammar.reading import read_grammar
+from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Row
 
 # wordfreq's list ends at one in a million, and the web words that it lacks lie below that.
@@ -41,7 +45,7 @@ class _Headword(NamedTuple):
 
 
 def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
-    unlisted = {context.fold(word): _UNLISTED for word in web_words(context)}
+    unlisted = {fold(context, word): _UNLISTED for word in web_words(context)}
     return iter((unlisted | dict(wordfreq_frequencies(context, name="small_hu"))).items())
 
 
@@ -49,14 +53,14 @@ def segmentations(
     context: Workspace, *, preverbs: list[str], productive: list[str], excess: float
 ) -> Iterator[Row]:
     """A lemma is split further at a preverb, a compound's joint, or a `productive` slot."""
-    grammar = SuffixGrammar(context.folder / "grammar.toml")
+    grammar = SuffixGrammar(read_grammar(context.folder / "grammar.toml"))
     headwords = list(_headwords(context))
-    index = LemmaIndex(_lemmas(headwords, grammar, context.frequencies), grammar)
+    index = LemmaIndex(_lemmas(headwords, grammar, context.frequencies.shares), grammar)
     readings = {
         word: _readings(word, index, preverbs, frequency)
-        for word, frequency in context.frequencies.items()
+        for word, frequency in context.frequencies.shares.items()
     }
-    choice = choose(readings, context.frequencies)
+    choice = choose(readings, context.frequencies.shares)
     entries = {word: reading.morphemes for word, reading in choice.best.items()}
     entries |= derivations(
         choice, readings, lambda reading: set(reading.labels) <= set(productive), excess=excess
@@ -72,7 +76,7 @@ def segmentations(
 
 
 def _headwords(context: Workspace) -> Iterator[_Headword]:
-    folder = context.package("hunspell-hu") / "usr" / "share" / "hunspell"
+    folder = package_folder(context, "hunspell-hu") / "usr" / "share" / "hunspell"
     # Flags in the affix file are single bytes, so it is not all UTF-8.
     affixes = (folder / "hu_HU.aff").read_bytes().decode(errors="replace")
     descriptions = re.findall(r"^AM (.*)", affixes, re.MULTILINE)

@@ -5,10 +5,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from bundle.adapters.tesseract import words as web_words
-from bundle.context import Workspace
-from bundle.lemma_index import Lemma, LemmaIndex
-from bundle.readings import PARTICLE, choose, derivations, rows
-from bundle.suffix_grammar import SuffixGrammar
+from bundle.choices import derivations, fold, rows
+from bundle.packages import package_folder
+from morphpiece.recipes.workspace import Workspace
+from morphpiece.table.grammar.definition import PARTICLE
+from morphpiece.table.grammar.lemma_index import Lemma, LemmaIndex
+from morphpiece.table.grammar.ranking import choose
+from morphpiece.table.grammar.reading import read_grammar
+from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Row
 
 _VOWELS = "аэоөуүияёеюы"
@@ -22,7 +26,9 @@ _DERIVED_VERB = re.compile(r"(чих|цга+|цгэ+|цго+|цгө+|схий|с
 
 def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
     """A guess, for want of a list: short words, and those met in several cases, are commoner."""
-    spellings = Counter(filter(_SPELLED_RIGHT.fullmatch, map(context.fold, web_words(context))))
+    spellings = Counter(
+        filter(_SPELLED_RIGHT.fullmatch, (fold(context, word) for word in web_words(context)))
+    )
     weights = {word: count**2 / max(len(word), 3) ** 3 for word, count in spellings.items()}
     total = sum(weights.values())
     return ((word, weight / total) for word, weight in weights.items())
@@ -32,11 +38,11 @@ def segmentations(
     context: Workspace, *, particles: list[str], productive: list[str], excess: float
 ) -> Iterator[Row]:
     """A lemma is split further at the slots that are `productive`."""
-    grammar = SuffixGrammar(context.folder / "grammar.toml")
+    grammar = SuffixGrammar(read_grammar(context.folder / "grammar.toml"))
     lemmas = [*_lemmas(context), *(Lemma(word, PARTICLE) for word in particles)]
     index = LemmaIndex(lemmas, grammar)
-    readings = {word: index.readings(word) for word in context.frequencies}
-    choice = choose(readings, context.frequencies)
+    readings = {word: index.readings(word) for word in context.frequencies.shares}
+    choice = choose(readings, context.frequencies.shares)
     entries = {word: reading.morphemes for word, reading in choice.best.items()}
     entries |= derivations(
         choice, readings, lambda reading: set(reading.labels) <= set(productive), excess=excess
@@ -45,8 +51,8 @@ def segmentations(
 
 
 def _lemmas(context: Workspace) -> Iterator[Lemma]:
-    path = context.package("hunspell-mn") / "usr" / "share" / "hunspell" / "mn_MN.dic"
-    starts = {word[:end] for word in context.frequencies for end in range(len(word) + 1)}
+    path = package_folder(context, "hunspell-mn") / "usr" / "share" / "hunspell" / "mn_MN.dic"
+    starts = {word[:end] for word in context.frequencies.shares for end in range(len(word) + 1)}
     for stem, flags in re.findall(r"^([^\W\d_]+)(?:/(\S+))?$", path.read_text("utf-8"), re.M):
         # Most of its half a million stems are derived verbs that no word of the list has.
         if "!!" in flags or stem[1:] != stem[1:].lower() or stem[:-2].lower() not in starts:
@@ -54,7 +60,7 @@ def _lemmas(context: Workspace) -> Iterator[Lemma]:
         verb = _VERB_FLAG.search(flags)
         if verb and not _DERIVED_VERB.search(stem[2:]):
             vowel = _HARMONY[int(verb[1])]
-            yield Lemma(_infinitive(stem, vowel, context.frequencies), "verb", (stem,))
+            yield Lemma(_infinitive(stem, vowel, context.frequencies.shares), "verb", (stem,))
         if _VERB_FLAG.sub("", flags).strip("-+"):
             yield Lemma(stem, "noun")
         elif not verb:

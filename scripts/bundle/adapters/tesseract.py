@@ -3,7 +3,8 @@
 import struct
 from collections.abc import Iterator
 
-from bundle.context import Workspace
+from bundle.packages import package_folder
+from morphpiece.recipes.workspace import Workspace
 
 # The places of the word graph, the alphabet and the next part in a model's table of contents.
 _GRAPH, _ALPHABET, _AFTER_ALPHABET = 19, 21, 22
@@ -11,7 +12,7 @@ _LAST_EDGE, _ENDS_WORD, _FLAG_BITS = 1, 4, 3
 
 
 def words(context: Workspace) -> Iterator[str]:
-    (path,) = context.package(f"tesseract-ocr-{context.language}").rglob("*.traineddata")
+    (path,) = package_folder(context, f"tesseract-ocr-{context.language}").rglob("*.traineddata")
     data = path.read_bytes()
     (parts,) = struct.unpack_from("<i", data)
     offsets = struct.unpack_from(f"<{parts}q", data, 4)

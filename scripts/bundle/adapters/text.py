@@ -4,8 +4,9 @@ import html
 import re
 from collections.abc import Iterator
 
-from bundle.context import Workspace
+from bundle.packages import package_folder
 from morphpiece.errors import MorphPieceError
+from morphpiece.recipes.workspace import Workspace
 
 _PARAGRAPH = re.compile(r"<p(?:\s[^>]*)?>(.*?)</p>", re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
@@ -25,7 +26,9 @@ def markup(context: Workspace, *, package: str, files: str) -> Iterator[str]:
 
 
 def _contents(context: Workspace, package: str, pattern: str) -> Iterator[str]:
-    paths = sorted(path for path in context.package(package).glob(pattern) if path.is_file())
+    paths = sorted(
+        path for path in package_folder(context, package).glob(pattern) if path.is_file()
+    )
     if not paths:
         raise MorphPieceError(f"no file of {package} matches {pattern}; mend the recipe")
     return (path.read_text("utf-8") for path in paths)

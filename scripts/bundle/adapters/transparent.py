@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bundle.adapters import crosstem
-from bundle.context import Workspace
+from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.rows import Derivation
 from morphpiece.text.morphemes import bare
 
@@ -20,6 +20,6 @@ def derivations(
             bare(row.affix) in allowed
             and len(row.parent) >= shortest_parent
             and kept in row.word
-            and context.frequency(row.word) <= excess * context.frequency(row.parent)
+            and context.frequencies.of(row.word) <= excess * context.frequencies.of(row.parent)
         ):
             yield row

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from bundle.adapters.wordfreq import frequencies as wordfreq_frequencies
 from bundle.adapters.zemberek import WITHOUT_CIRCUMFLEX, ZemberekParse, analyses, unigrams
-from bundle.context import Workspace
-from bundle.readings import PARTICLE, Candidate, choose, derivations, most_frequent, rows
+from bundle.choices import derivations, fold, most_frequent, rows
+from morphpiece.recipes.workspace import Workspace
+from morphpiece.table.grammar.definition import PARTICLE
+from morphpiece.table.grammar.ranking import Candidate, choose
 from morphpiece.table.rows import Row
 from morphpiece.text.language import orthography
 
@@ -18,7 +20,7 @@ _NAME_SHARE = 0.1
 def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
     """The mean of wordfreq's short list and Zemberek's long one, which is mostly news."""
     short = dict(wordfreq_frequencies(context, name="small_tr"))
-    long = {context.fold(word): share for word, share in unigrams(context)}
+    long = {fold(context, word): share for word, share in unigrams(context)}
     for word in sorted(short.keys() | long.keys()):
         if word.replace("'", "").isalpha():
             yield word, (short.get(word, long.get(word, 0)) + long.get(word, 0)) / 2
@@ -28,9 +30,9 @@ def segmentations(
     context: Workspace, *, words: int, productive: list[str], excess: float
 ) -> Iterator[Row]:
     """A lemma is split further at the suffixes whose tags are `productive`."""
-    found = analyses(context, most_frequent(context.frequencies, words))
+    found = analyses(context, most_frequent(context.frequencies.shares, words))
     readings = {word: _readings(context, word, each) for word, each in found.items()}
-    choice = choose(readings, context.frequencies)
+    choice = choose(readings, context.frequencies.shares)
     entries = {word: reading.morphemes for word, reading in choice.best.items()}
     entries |= derivations(
         choice, readings, lambda reading: set(reading.labels) <= set(productive), excess=excess
@@ -67,13 +69,13 @@ def _reading(context: Workspace, word: str, analysis: ZemberekParse) -> Candidat
 def _names(context: Workspace, found: dict[str, list[ZemberekParse]]) -> list[str]:
     """The names that could pass for common words, such as `Yılmaz`."""
     before_apostrophe: defaultdict[str, float] = defaultdict(float)
-    for word, share in context.frequencies.items():
+    for word, share in context.frequencies.shares.items():
         if "'" in word:
             before_apostrophe[word.partition("'")[0]] += share
     return [
         word
         for word, each in found.items()
-        if before_apostrophe[word] > _NAME_SHARE * context.frequencies[word]
+        if before_apostrophe[word] > _NAME_SHARE * context.frequencies.shares[word]
         and any(analysis.subclass == "Prop" and not any(analysis.suffixes) for analysis in each)
     ]
 

@@ -22,6 +22,7 @@ _COMMANDS = {
     "info": "model",
     "vocab": "model",
     "train": "train",
+    "build": "build",
     "distil": "portable",
     "gguf": "portable",
     "table": "table",

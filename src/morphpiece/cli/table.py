@@ -8,12 +8,15 @@ import click
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, count_columns_option, encoding_option, load_table
-from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT, Input
 from morphpiece.corpus import read_corpus
 from morphpiece.progress import showing_progress
 from morphpiece.storage.sheets import tsv_line
 from morphpiece.table import workbench
+from morphpiece.table.grammar.reading import grammar_file
 from morphpiece.table.readers import FORMAT_NAMES
+from morphpiece.table.readers.packaged import package_of
+from morphpiece.table.readers.sources import source_files
 from morphpiece.table.table import MorphTable
 from morphpiece.table.workbench.exporting import exported_rows
 from morphpiece.table.workbench.induction import TRAINING_TYPES
@@ -34,16 +37,23 @@ def table() -> None:
 
 
 @table.command()
-@click.argument("sources", type=MODEL, nargs=-1, required=True)
+@click.argument("sources", type=Input(source_files), nargs=-1, required=True)
 @_language
 @_output
 @click.option(
-    "--frequencies", type=INPUT, metavar="FILE", help="Words and their counts, to tell roots by."
+    "--frequencies", type=INPUT, metavar="FILE", help="Words and their counts, or wordfreq:LANG."
 )
 @count_columns_option
 @click.option(
     "--overrides", type=INPUT, multiple=True, metavar="FILE", help="Corrections, which always win."
 )
+@click.option(
+    "--grammar",
+    type=Input(lambda name: [grammar_file(name)]),
+    help="A bundled language or a TOML file. Without it, one is learned.",
+)
+@click.option("--save-grammar", type=OUTPUT, help="Write the grammar here, to correct it.")
+@click.option("--max-entries", type=click.IntRange(1), help="Keep only the most useful words.")
 @click.option("--format", type=click.Choice(FORMAT_NAMES), help="In place of the guess.")
 @click.option("--columns", help="As in word=A,segmentation=C or lemma=2,form=1.")
 @encoding_option
@@ -53,7 +63,10 @@ def table() -> None:
     "--dropped", type=OUTPUT, metavar="FILE", help="List the dropped rows, with file and line."
 )
 def build(sources: tuple[str, ...], output: str, **options: Any) -> None:
-    """Build a table from word lists, treebanks, other tables and bundled languages."""
+    """Build a table from word lists, treebanks, other tables and bundled languages.
+
+    A source may also be Hunspell's .dic file, simplemma:LANG, or an analyzer's output.
+    """
     with showing_progress():
         built = MorphTable.build(sources, **options)
         built.save(output)
@@ -99,6 +112,35 @@ def induce(
         )
         induced.save(output)
     click.echo(f"Saved {len(induced):,} entries to {output}.", err=True)
+
+
+@table.command()
+@click.argument("corpus", type=CORPUS, nargs=-1, required=True)
+@_language
+@click.option("--limit", type=click.IntRange(0), help="How many words to list.")
+@click.option("--counts", is_flag=True, help="Print each word's count too, for --frequencies.")
+@click.option("--capitalised", is_flag=True, help="Add each word with a capital, to find names.")
+@_inner_characters
+@corpus_options
+def words(
+    corpus: tuple[str, ...],
+    counts: bool,
+    field: str,
+    document: str,
+    encoding: str | None,
+    **options: Any,
+) -> None:
+    """List the words of a corpus or of wordfreq:LANG, the commonest first."""
+    is_packaged = len(corpus) == 1 and package_of(corpus[0])
+    with showing_progress(sys.stderr.isatty()):
+        listed = workbench.words(
+            corpus[0]
+            if is_packaged
+            else read_corpus(corpus, field=field, document=document, encoding=encoding),
+            **options,
+        )
+    rows = ((word, str(count))[: 1 + counts] for word, count in listed.items())
+    sys.stdout.writelines(map(tsv_line, rows))
 
 
 @table.command()

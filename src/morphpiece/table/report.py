@@ -21,6 +21,10 @@ class BuildReport:
     on_drop: Callable[[Sequence[str]], None] | None = field(default=None, repr=False)
     licences: dict[str, str] = field(default_factory=dict)
     """By source, where its package states one."""
+    grammar: str | None = field(default=None, repr=False)
+    """The text of the grammar that was given or learned, if forms were to be split."""
+    cut_entries: int = 0
+    """How many entries `max_entries` left out."""
 
     def __setstate__(self, state: dict[str, object]) -> None:
         """A report that an earlier release pickled lacks the later fields."""
@@ -53,6 +57,7 @@ class BuildReport:
                 *(f"{name}: licence: {text}" for name, text in self.licences.items()),
                 f"{self.read:,} rows read, {self.kept:,} kept, {self.dropped.total():,} dropped",
                 *(f"  {reason}: {count:,}" for reason, count in by_count),
+                *[f"{self.cut_entries:,} rarer entries were left out"] * bool(self.cut_entries),
                 *(f"warning: {warning}" for warning in self.warnings),
             ]
         )

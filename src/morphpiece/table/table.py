@@ -5,22 +5,35 @@ import sys
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
+from numbers import Integral
 
 import regex
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.progress import track, without_collecting
-from morphpiece.storage.files import StrPath, check_not_an_input, path_list
+from morphpiece.storage.files import (
+    StrPath,
+    check_not_an_input,
+    check_writable,
+    path_list,
+    replacing,
+)
 from morphpiece.table.building.entries import build_entries
 from morphpiece.table.building.overrides import read_overrides
+from morphpiece.table.building.plan import Plan
+from morphpiece.table.building.selection import most_useful
 from morphpiece.table.entry import Entry
-from morphpiece.table.readers import read_sources
+from morphpiece.table.grammar.reading import grammar_file, read_grammar
 from morphpiece.table.readers.bundled import bundled_entries
 from morphpiece.table.readers.frequencies import Frequencies
+from morphpiece.table.readers.listing import ReadOptions
+from morphpiece.table.readers.packaged import LICENCES, package_of
+from morphpiece.table.readers.sources import read_sources, source_files
 from morphpiece.table.report import BuildReport, reporting
+from morphpiece.table.rows import Row
 from morphpiece.table.storage import Stored, open_table, write_table
 from morphpiece.text.language import language_code
 from morphpiece.text.morphemes import Role, checked_morphemes, role_of
@@ -67,41 +80,36 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         skip_bad_rows: bool = False,
         dropped: StrPath | None = None,
         count_columns: str | None = None,
+        grammar: StrPath | None = None,
+        save_grammar: StrPath | None = None,
+        max_entries: int | None = None,
     ) -> "MorphTable":
         """A table from files in any of the known formats, saved tables and bundled languages.
 
         `frequencies` gives words' counts, which help to tell roots from derived words.
-        The result's `report` counts the rows, and those not used go to the file `dropped`.
+        `grammar` is a bundled name or a TOML file. Without it one is learned, and `save_grammar`
+        writes it out. The result's `report` counts the rows, and unused ones go to `dropped`.
         """
         code = language_code(language)
         sources, overrides = path_list(sources), path_list(overrides)
-        if dropped is not None:
-            counts = [] if isinstance(frequencies, Mapping) else path_list(frequencies)
-            check_not_an_input(dropped, [*sources, *overrides, *counts])
+        _check_max_entries(max_entries)
+        inputs = [*chain.from_iterable(map(source_files, sources)), *overrides]
+        inputs += path_list(None if isinstance(frequencies, Mapping) else frequencies)
+        inputs += [] if grammar is None else [grammar_file(grammar)]
+        for output in filter(None, (dropped, save_grammar)):
+            check_not_an_input(output, inputs)
+            check_writable(output)
+        rules = None if grammar is None else read_grammar(grammar)
+        corrections = read_overrides(overrides, encoding=encoding)
         shares = Frequencies(frequencies, code, encoding=encoding, columns=count_columns)
-        rules = read_overrides(overrides, encoding=encoding)
-        with reporting(dropped) as report, without_collecting():
-            rows = read_sources(
-                sources,
-                report,
-                language=code,
-                format=format,
-                columns=columns,
-                encoding=encoding,
-                skip_bad_rows=skip_bad_rows,
-                frequencies=shares,
-            )
-            entries = build_entries(
-                rows, report, language=code, frequencies=shares, overrides=rules
-            )
-            table = cls(entries, language=code, inner_characters=inner_characters)
-        if not table:
-            reasons = ", ".join(sorted(report.dropped)) or "no rows"
-            raise MorphPieceError(
-                f"the sources gave no entry ({reasons}); give rows of single words"
-            )
-        table.report = report
-        return table
+        plan = Plan.of(code, shares, corrections, grammar=rules)
+        options = ReadOptions(code, format, columns, encoding, skip_bad_rows, len(sources) > 1)
+        with reporting(dropped) as report:
+            rows = read_sources(sources, report, options, shares)
+            table = built_table(rows, report, plan, inner_characters)
+        if save_grammar is not None:
+            _write_grammar(report, save_grammar)
+        return cut_down(table, max_entries, always=corrections.entries)
 
     @classmethod
     def from_entries(
@@ -205,6 +213,48 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         for first, second in pairwise(self._words):
             if first == second:
                 raise MorphPieceError(f"{first!r} has two entries; keep one")
+
+
+def built_table(
+    rows: Iterable[Row], report: BuildReport, plan: Plan, inner_characters: str | None
+) -> MorphTable:
+    _checked_inner_characters(inner_characters)
+    if package := package_of(name := plan.usage.frequencies.packaged):
+        report.licences[str(name)] = LICENCES[package]
+    with without_collecting():
+        entries = build_entries(rows, report, plan)
+        table = MorphTable(entries, language=plan.language, inner_characters=inner_characters)
+    if not table:
+        reasons = ", ".join(sorted(report.dropped)) or "no rows"
+        raise MorphPieceError(f"the sources gave no entry ({reasons}); give rows of single words")
+    table.report = report
+    return table
+
+
+def _write_grammar(report: BuildReport, path: StrPath) -> None:
+    if report.grammar is None:
+        report.warn(f"did not write {path}: only lemmas with unsplit forms teach a grammar")
+        return
+    with replacing(path) as temporary:
+        temporary.write_text(report.grammar, "utf-8")
+
+
+def _check_max_entries(limit: object) -> None:
+    if limit is not None and not (isinstance(limit, Integral) and int(limit) > 0):
+        raise MorphPieceError(f"max_entries is {limit!r}; give a whole number of 1 or more")
+
+
+def cut_down(table: MorphTable, limit: int | None, *, always: Collection[str]) -> MorphTable:
+    """The most useful entries, with the words of `always` first."""
+    if limit is None or len(table) <= limit:
+        return table
+    inner = table.inner_characters
+    kept = most_useful(table.entries(), limit, inner_characters=inner, always=always)
+    smaller = MorphTable(kept, language=table.language, inner_characters=inner)
+    smaller.report = table.report
+    if smaller.report:
+        smaller.report.cut_entries = len(table) - len(smaller)
+    return smaller
 
 
 def checked_table(table: object) -> MorphTable:

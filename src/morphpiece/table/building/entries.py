@@ -1,47 +1,51 @@
 """From rows to entries: choose each word's parent, then chain the parents down to the root."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from morphpiece.progress import track
 from morphpiece.table.building.evidence import Evidence
+from morphpiece.table.building.forms import split_forms
 from morphpiece.table.building.guesses import RuleGuesser
 from morphpiece.table.building.links import Link, chain, expanded
-from morphpiece.table.building.overrides import Overrides
-from morphpiece.table.building.parents import ParentChooser, function_words
+from morphpiece.table.building.marks import remove_unwritten_marks
+from morphpiece.table.building.parents import ParentChooser
+from morphpiece.table.building.plan import Plan
 from morphpiece.table.building.stems import mark_stems
 from morphpiece.table.building.steps import Step, morphemes_of, parent_of, stems_of
 from morphpiece.table.entry import Entry
-from morphpiece.table.readers.frequencies import Frequencies
 from morphpiece.table.report import BuildReport
-from morphpiece.table.rows import Derivation, Inflection, Row, Segmentation
+from morphpiece.table.rows import Derivation, Row, Segmentation
 
 
-def build_entries(
-    rows: Iterable[Row],
-    report: BuildReport,
-    *,
-    language: str,
-    frequencies: Frequencies,
-    overrides: Overrides,
-) -> Iterator[Entry]:
+def build_entries(source: Iterable[Row], report: BuildReport, plan: Plan) -> Iterator[Entry]:
     """Segmentations alone stay as they are written. Among other rows their stems are expanded."""
-    segmentations: list[Segmentation] = []
-    steps: list[Step] = []
-    for row in rows:
-        if isinstance(row, Segmentation):
-            segmentations.append(row)
-        else:
-            steps.append(row)
-    entries = overrides.apply(_first_of_each_word(segmentations, report))
-    if steps:
-        _segment_forms(steps)
+    frequencies, rows = plan.usage.frequencies, list(source)
+    marked_words = remove_unwritten_marks(rows, plan.language, frequencies, report)
+    segmentations = [row for row in rows if isinstance(row, Segmentation)]
+    steps: list[Step] = [row for row in rows if not isinstance(row, Segmentation)]
+    del rows
+    given = {entry.word: entry for entry in _first_of_each_word(segmentations, report)}
+    made = split_forms(steps, plan, report)
+    # Another row may yet derive a word that the grammar leaves whole.
+    has_row = {step.word for step in steps if morphemes_of(step) and step.word != parent_of(step)}
+    for entry in made:
+        if len(entry.morphemes) > 1 or entry.word not in has_row:
+            given.setdefault(entry.word, entry)
+    entries = plan.overrides.apply(given.values())
+    if steps or made:
         steps.sort(key=attrgetter("word"))
         evidence = Evidence(steps, frequencies)
-        chooser = ParentChooser(evidence, function_words(language), overrides.banned)
+        chooser = ParentChooser(evidence, plan.usage.function_words, plan.overrides.banned)
         entries = _chained(steps, _Linker({e.word: e for e in entries}, chooser, report))
-    for word, morphemes, source, line, _ in entries:
-        yield Entry(word, morphemes, source, line, frequencies.of(word))
+    del made, given, has_row
+    spellings = defaultdict(list)
+    for marked, word in marked_words.items():
+        spellings[word].append(marked)
+    for word, morphemes, name, line, _ in entries:
+        for spelling in (word, *spellings.get(word, ())):
+            yield Entry(spelling, morphemes, name, line, frequencies.of(spelling))
 
 
 def _first_of_each_word(rows: list[Segmentation], report: BuildReport) -> Iterator[Entry]:
@@ -54,23 +58,6 @@ def _first_of_each_word(rows: list[Segmentation], report: BuildReport) -> Iterat
             first[row.word] = row.pieces
             yield Entry(row.word, row.pieces, row.source, row.line)
     rows.clear()
-
-
-def _segment_forms(steps: list[Step]) -> None:
-    """Fill in the pieces of forms. A file that splits its forms leaves out irregular ones only."""
-    with_pieces = {step.source for step in steps if isinstance(step, Inflection) and step.pieces}
-
-    def unsplit() -> Iterator[tuple[int, Inflection]]:
-        for index, step in enumerate(steps):
-            if isinstance(step, Inflection) and step.source not in with_pieces:
-                yield index, step
-
-    if any(unsplit()):
-        from morphpiece.table.building.forms import FormSegmenter  # loads Morfessor
-
-        segmenter = FormSegmenter.learn(step for _, step in unsplit())
-        for index, step in track(unsplit(), "Splitting forms", len(steps)):
-            steps[index] = step._replace(pieces=segmenter.segment(step.lemma, step.word))
 
 
 class _Linker:

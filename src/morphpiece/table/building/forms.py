@@ -1,165 +1,75 @@
-"""Morphemes from a lemma and its form alone, which is all that most sources give."""
+"""Splitting the forms whose rows give only their lemma, by a grammar that is given or learned."""
 
-import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
-from heapq import nsmallest
-from operator import eq
-from sys import intern
+from collections.abc import Iterator, Sequence
 
-from morphpiece.table.building.affix_chains import ChainSplitter, without_links
-from morphpiece.table.building.endings import EndingFinder
-from morphpiece.table.rows import Inflection
-from morphpiece.text.letters import plain, shared_letters, shared_start
-from morphpiece.text.morphemes import MAX_MORPHEMES
+from morphpiece.progress import track
+from morphpiece.table.building.plan import Plan
+from morphpiece.table.building.steps import Step
+from morphpiece.table.entry import Entry
+from morphpiece.table.grammar.definition import Grammar
+from morphpiece.table.grammar.learning.description import described
+from morphpiece.table.grammar.learning.formation import learn_formation
+from morphpiece.table.grammar.learning.forms import FormSegmenter, whole_paradigms
+from morphpiece.table.grammar.paradigms import Paradigms
+from morphpiece.table.grammar.reading import parse_grammar
+from morphpiece.table.grammar.splitting import split_by_grammar
+from morphpiece.table.report import BuildReport
+from morphpiece.table.rows import Derivation, Inflection
 
-_MAX_TRAINING_FORMS = 120_000
-_MAX_FORMS_OF_LEMMA = 2_000
-_MAX_PREFIX = 8
-_MIN_STEM = 3
-_PREFIX_SHARE = 0.005
-_ENDING_SHARE = 0.002
-
-
-@dataclass(frozen=True)
-class FormSegmenter:
-    """Aligns a form with its lemma, and splits what is left over into affixes."""
-
-    prefixes: tuple[str, ...]
-    infixes: tuple[str, ...]
-    """Prefixes that go behind a separable particle, as `ge` does in `aufgemacht`."""
-    regular_endings: Set[str]
-    endings: EndingFinder
-    shorter_endings: Mapping[str, str]
-    prefix_chains: ChainSplitter
-    suffix_chains: ChainSplitter
-
-    @classmethod
-    def learn(cls, rows: Iterable[Inflection]) -> "FormSegmenter":
-        pairs = _whole_paradigms(rows)
-        lemmas = len({lemma for lemma, _ in pairs})
-        before: defaultdict[str, set[str]] = defaultdict(set)
-        inside: defaultdict[str, set[str]] = defaultdict(set)
-        for lemma, form in pairs:
-            if found := _inserted(lemma, form):
-                (inside if found[0] else before)[found[1]].add(lemma)
-        prefixes = _common(before, _PREFIX_SHARE * lemmas)
-        infixes = _common(inside, max(2, _PREFIX_SHARE * lemmas))
-        pairs = [_without_prefix(lemma, form, prefixes, infixes)[2:] for lemma, form in pairs]
-        endings = EndingFinder(pair for pair in pairs if plain(pair[0][0]) == plain(pair[1][0]))
-        takers = defaultdict(set)
-        for lemma, form in pairs:
-            ending = endings.ending(lemma, form)
-            if ending and _is_stem(lemma, form.removesuffix(ending)):
-                takers[ending].add(lemma)
-        shorter = without_links(takers)
-        for ending, rest in shorter.items():
-            takers[rest] |= takers.pop(ending)
-        return cls(
-            prefixes,
-            infixes,
-            frozenset(_common(takers, max(2, _ENDING_SHARE * lemmas))),
-            endings,
-            shorter,
-            ChainSplitter({prefix: before[prefix] for prefix in prefixes}),
-            ChainSplitter(takers),
-        )
-
-    def segment(self, lemma: str, form: str) -> tuple[str, ...]:
-        """The lemma with the form's affixes, or the form alone if it has none to split off."""
-        if plain(lemma) == plain(form) and lemma[1:] == form[1:]:
-            return (form,)
-        particle, prefix, stem, rest = _without_prefix(lemma, form, self.prefixes, self.infixes)
-        ending = "" if rest == stem else self.endings.ending(stem, rest)
-        written = rest[: len(rest) - len(ending)]
-        ending = self.shorter_endings.get(ending, ending)
-        if not (prefix or ending) or not self._is_regular(stem, written, ending):
-            return (form,)
-        prefixes = [particle] * bool(particle)
-        prefixes += self.prefix_chains.split(prefix) if prefix else ()
-        suffixes = self.suffix_chains.split(ending) if ending else ()
-        morphemes = (
-            *[intern(f"{letters}#") for letters in prefixes],
-            stem,
-            *[intern(f"#{letters}") for letters in suffixes],
-        )
-        return morphemes if len(morphemes) <= MAX_MORPHEMES else (form,)
-
-    def _is_regular(self, lemma: str, written: str, ending: str) -> bool:
-        """A changed stem is believed only before an ending that other words take too."""
-        if written == lemma:
-            return True
-        if ending and ending not in self.regular_endings:
-            return lemma.startswith(written) and len(written) >= max(_MIN_STEM, len(lemma) - 3)
-        return _is_stem(lemma, written)
+# With fewer, rules would not cover what single forms show, and no analogy could be trusted.
+_LEAST_LEMMAS_FOR_RULES = 1_000
 
 
-def _whole_paradigms(rows: Iterable[Inflection]) -> list[tuple[str, str]]:
-    """A sample that does not depend on the order of the rows."""
-    forms = defaultdict(list)
-    for row in rows:
-        if row.word != row.lemma:
-            forms[row.lemma].append(row.word)
-    pairs: list[tuple[str, str]] = []
-    for lemma in sorted(forms, key=_shuffled):
-        if len(pairs) >= _MAX_TRAINING_FORMS:
-            break
-        chosen = nsmallest(_MAX_FORMS_OF_LEMMA, set(forms[lemma]), key=_shuffled)
-        pairs.extend((lemma, form) for form in chosen if form.lower() != lemma.lower())
-    return pairs
+def split_forms(steps: list[Step], plan: Plan, report: BuildReport) -> list[Entry]:
+    """The entries that a grammar makes of some of `steps`, which then leave the list.
 
+    Where there is too little to learn rules from, each form gets its pieces in place.
+    A file that splits its forms leaves out irregular ones only, so its rows are left alone.
+    """
+    with_pieces = {step.source for step in steps if isinstance(step, Inflection) and step.pieces}
 
-def _shuffled(word: str) -> tuple[int, str]:
-    return zlib.crc32(word.encode()), word
+    def unsplit() -> Iterator[tuple[int, Inflection]]:
+        for index, step in enumerate(steps):
+            if isinstance(step, Inflection) and step.source not in with_pieces:
+                yield index, step
 
+    forms, grammar = [step for _, step in unsplit()], plan.grammar
+    if grammar is None and (pairs := whole_paradigms(forms)):
+        segmenter = FormSegmenter.learn(pairs)
+        has_enough = len({lemma for lemma, _ in pairs}) >= _LEAST_LEMMAS_FOR_RULES
+        grammar = _learned_grammar(segmenter, pairs, forms, plan)
+        if not (has_enough and plan.usage.frequencies):
+            for index, step in track(unsplit(), "Splitting forms", len(steps)):
+                steps[index] = step._replace(pieces=segmenter.segment(step.lemma, step.word))
+            forms = []
+    elif grammar and not forms:
+        report.warn("the grammar was not used, as no source lists lemmas or their unsplit forms")
+    report.grammar = grammar.text if grammar else None
+    if not (grammar and forms):
+        return []
 
-def _common(lemmas: Mapping[str, Set[str]], floor: float) -> tuple[str, ...]:
-    return tuple(sorted(affix for affix, takers in lemmas.items() if len(takers) >= floor))
-
-
-def _inserted(lemma: str, form: str) -> tuple[int, str] | None:
-    """The place and the letters of what the form has in front of the lemma's stem."""
-    lemma, letters = plain(lemma), plain(form)
-    shared = shared_start(lemma, letters)
-    for place in (0, shared) if shared > 1 else (0,):
-        stem = lemma[place:]
-        needed = max(_MIN_STEM + bool(place), len(stem) - 3, shared - place + 1)
-        found = letters.find(stem[:needed], place + 1, place + _MAX_PREFIX + needed)
-        if len(stem) >= needed and found > place + bool(place):
-            return place, form[place:found]
-    return None
-
-
-def _without_prefix(
-    lemma: str, form: str, prefixes: tuple[str, ...], infixes: tuple[str, ...]
-) -> tuple[str, str, str, str]:
-    """A particle, a prefix, and what is left of the lemma and of the form."""
-    best = ("", "", lemma, form)
-    if not (infixes or form.startswith(prefixes)) or form.startswith(lemma):
-        return best
-    matches = _matches(lemma, form)
-    places = [(0, prefix) for prefix in prefixes]
-    last = min(shared_start(lemma, form), len(lemma) - _MIN_STEM - 1)
-    places += [(place, infix) for place in range(2, last + 1) for infix in infixes]
-    for place, prefix in places:
-        if form.startswith(prefix, place) and (rest := form[place + len(prefix) :]):
-            found = _matches(lemma[place:], rest)
-            if found > 1 and place + found > matches and _matches(lemma[place], rest):
-                matches, best = place + found, (lemma[:place], prefix, lemma[place:], rest)
-    return best
-
-
-def _matches(lemma: str, form: str) -> int:
-    return sum(map(eq, plain(lemma), plain(form)))
-
-
-def _is_stem(lemma: str, written: str) -> bool:
-    """Whether these letters are a shape of the lemma, as `happi` is and `wen` is not of `go`."""
-    lemma, written = plain(lemma), plain(written)
-    shared = len(written) if lemma.startswith(written) else shared_letters(lemma, written)
-    return (
-        lemma[0] == written[0]
-        and shared >= max(min(2, len(lemma)), (len(lemma) - 2) / 2)
-        and 5 * shared >= 3 * len(written)
+    is_vetting = grammar.vets_derivations
+    derivations = [step for step in steps if isinstance(step, Derivation) and is_vetting]
+    steps[:] = (
+        step
+        for step in steps
+        if (step.source in with_pieces if isinstance(step, Inflection) else not is_vetting)
     )
+    paradigms = Paradigms(grammar, plan.language)
+    return list(split_by_grammar(forms, derivations, paradigms, plan.usage, report))
+
+
+def _learned_grammar(
+    segmenter: FormSegmenter,
+    pairs: Sequence[tuple[str, str]],
+    forms: Sequence[Inflection],
+    plan: Plan,
+) -> Grammar:
+    families: defaultdict[str, float] = defaultdict(float)
+    for lemma, word in sorted({row[:2] for row in forms}) if plan.usage.frequencies else ():
+        families[lemma] += plan.usage.frequencies.of(word)
+    aligned = (segmenter.align(*pair) for pair in track(pairs, "Learning a grammar", len(pairs)))
+    alignments = [each for each in aligned if each and not each.particle]
+    text = described(alignments, learn_formation(families, alignments))
+    return parse_grammar(text, "the learned grammar")

@@ -21,10 +21,10 @@ from morphpiece.table.rows import Row, Segmentation
 @dataclass(frozen=True)
 class ReadOptions:
     language: str
-    format: str | None
-    columns: str | None
-    encoding: str | None
-    skip_bad_rows: bool
+    format: str | None = None
+    columns: str | None = None
+    encoding: str | None = None
+    skip_bad_rows: bool = False
     mixed: bool = False
     """With several sources, `format` and `columns` are meant for those that need them."""
 

@@ -1,18 +1,23 @@
 """The rows of files, saved tables and bundled tables, counted in a report."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from morphpiece.bundled import bundled_path
 from morphpiece.errors import MorphPieceError
 from morphpiece.progress import track
+from morphpiece.storage.documents import Document, Text
 from morphpiece.storage.files import StrPath, reading
 from morphpiece.table.entry import Entry
+from morphpiece.table.readers.analyses.rows import analysed_rows
 from morphpiece.table.readers.bundled import bundled_entries
 from morphpiece.table.readers.frequencies import Frequencies
+from morphpiece.table.readers.hunspell.files import extension, partner
+from morphpiece.table.readers.hunspell.recognition import hunspell_rows
 from morphpiece.table.readers.layout import check_format
 from morphpiece.table.readers.listing import ReadOptions, listed_rows
-from morphpiece.table.readers.packaged import package_of
+from morphpiece.table.readers.packaged import LICENCES, package_of
 from morphpiece.table.readers.simplemma import simplemma_rows
 from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Row, Segmentation
@@ -32,28 +37,21 @@ def read_rows(
 ) -> Iterator[Row]:
     """The rows of one source."""
     options = ReadOptions(language, format, columns, encoding, skip_bad_rows)
-    return _source_rows(path, report or BuildReport(), options, frequencies)
+    return source_rows(path, report or BuildReport(), options, frequencies)
 
 
 def read_sources(
-    sources: StrPath | Iterable[StrPath],
-    report: BuildReport,
-    *,
-    language: str,
-    format: str | None = None,
-    columns: str | None = None,
-    encoding: str | None = None,
-    skip_bad_rows: bool = False,
-    frequencies: Frequencies | None = None,
+    paths: Sequence[StrPath], report: BuildReport, options: ReadOptions, frequencies: Frequencies
 ) -> Iterator[Row]:
     """The rows of all sources in order, but bundled tables last, so that a user's own rows win."""
-    paths = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     if not paths:
         raise MorphPieceError("there are no sources; give at least one file")
-    options = ReadOptions(language, format, columns, encoding, skip_bad_rows, len(paths) > 1)
     kinds = set()
+    # A pattern such as `id_ID.*` names the .aff too, which is read with its .dic.
+    partners = {partner(path) for path in paths if extension(path) == "dic"}
+    paths = [path for path in paths if Path(path) not in partners]
     for path in sorted(paths, key=names_bundled_table):
-        for row in _source_rows(path, report, options, frequencies):
+        for row in source_rows(path, report, options, frequencies):
             kinds.add(type(row))
             yield row
     if kinds == {Derivation}:
@@ -63,13 +61,22 @@ def read_sources(
         )
 
 
+def source_files(source: StrPath) -> list[StrPath]:
+    """The files that reading a source opens, so that no output replaces one."""
+    if names_bundled_table(source):
+        with suppress(MorphPieceError):  # reading it will say what is wrong
+            return [bundled_path(str(source))]
+    beside = partner(source)
+    return [] if package_of(source) else [source, beside] if beside else [source]
+
+
 def names_bundled_table(path: StrPath) -> bool:
     """Whether this is a language code such as `eng`, and no file has that name."""
     code = str(path).partition("-v")[0]
     return isinstance(path, str) and code.isalpha() and len(code) < 4 and not Path(path).is_file()
 
 
-def _source_rows(
+def source_rows(
     path: StrPath, report: BuildReport, options: ReadOptions, frequencies: Frequencies | None
 ) -> Iterator[Row]:
     check_format(options.format)
@@ -77,6 +84,7 @@ def _source_rows(
     if package == "wordfreq":
         raise MorphPieceError(f"{path} has no lemmas; pass it as --frequencies, beside a source")
     if package:
+        report.licences[str(path)] = LICENCES[package]
         yield from simplemma_rows(str(path), report, frequencies)
     elif names_bundled_table(path):
         code, _, entries = bundled_entries(str(path))
@@ -85,7 +93,17 @@ def _source_rows(
         with open_table(path) as stored:
             yield from _table_rows(stored.entries, Path(path).name, "a saved table", report)
     else:
-        yield from listed_rows(path, report, options)
+        shares = frequencies or Frequencies(None, options.language)
+
+        def other_rows(document: Document) -> Iterator[Row] | None:
+            if not isinstance(document, Text):
+                return None
+            rows = hunspell_rows(path, document, report, options, shares)
+            if rows is None and (options.mixed or not (options.format or options.columns)):
+                return analysed_rows(document, report, options)
+            return rows
+
+        yield from listed_rows(path, report, options, other_rows)
 
 
 def is_saved_table(path: StrPath) -> bool:

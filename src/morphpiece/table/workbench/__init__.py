@@ -6,5 +6,6 @@ from morphpiece.table.workbench.gaps import missing
 from morphpiece.table.workbench.induction import induce
 from morphpiece.table.workbench.linting import lint
 from morphpiece.table.workbench.morphynet import download
+from morphpiece.table.workbench.word_lists import words
 
-__all__ = ["diff", "download", "export", "induce", "lint", "missing", "stats"]
+__all__ = ["diff", "download", "export", "induce", "lint", "missing", "stats", "words"]

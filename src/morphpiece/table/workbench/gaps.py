@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.table.table import MorphTable
-from morphpiece.table.workbench.words import count_words
+from morphpiece.table.workbench.corpus_words import count_words
 from morphpiece.text.language import orthography
 
 

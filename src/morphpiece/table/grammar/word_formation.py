@@ -1,31 +1,14 @@
-"""How a lexeme is made of others: by a suffix, a prefix or compounding.
-
-The rules stand in the grammar file of paradigms.py:
-
-    [classes.parent]              # how a parent's base may change before a suffix
-    changes = ['c$>qu']
-
-    [regular]                     # applied to any two lexemes that fit
-    "verb>noun" = "ung ación=ción amente=a+mente re#"     # as written=as suffixes; `-` is none
-
-    [attested]                    # applied only to pairs that MorphyNet lists
-    "noun>noun" = "er"
-
-    [compounds]
-    bare = "noun adjective"       # the parts of speech that modify as they stand
-    links = [{ part = "noun", drop = "e", add = "s", after = "te" }]
-    plural_links = "#er"          # a form with one of these endings modifies too
-    heads = "noun adjective"
-    not_parts = "schaft ion"
-"""
+"""How a lexeme is made of others: by a suffix, a prefix or compounding."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from bundle.compounds import CompoundSplitter, Linker, Part, likeliest, modifiers_of
-from bundle.lexicon import Lexemes
-from bundle.paradigms import UNINFLECTED, Lexeme
+from morphpiece.table.grammar.compounds import CompoundSplitter, Part, likeliest
+from morphpiece.table.grammar.definition import ADVERB, PARENT, Formation, Linker
+from morphpiece.table.grammar.lexemes import Lexemes
+from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme
 
 # A word more than this many times as frequent as its parent is a root.
 MOST_EXCESS_ATTESTED = 12.0
@@ -33,6 +16,8 @@ MOST_EXCESS_PREFIXED = 8.0
 MOST_EXCESS_REGULAR = 3.0
 SHORTEST_PARENT = 3
 SHORTEST_UNLISTED_COMPOUND = 8
+# What a linking element or a lost ending costs, against the plain joining of two words.
+LINK_DISCOUNT = 0.3
 
 
 class Suffixed(NamedTuple):
@@ -49,31 +34,26 @@ class Fronted(NamedTuple):
     modifier: Lexeme | None = None
 
 
-class _Rule(NamedTuple):
-    parent_part: str
-    part: str
-    morphemes: tuple[str, ...]
-    regular: bool
-
-
 class Derivations:
     def __init__(self, lexicon: Lexemes, attested: Collection[tuple[str, str]]) -> None:
         """`attested` holds pairs of a parent and its derivative."""
         self.paradigms = paradigms = lexicon.paradigms
         self.families = lexicon.families()
         self.attested = attested
-        self.suffixes: defaultdict[str, list[_Rule]] = defaultdict(list)
-        self.prefixes: defaultdict[str, list[_Rule]] = defaultdict(list)
-        for kind in ("regular", "attested"):
-            for parts, text in paradigms.settings[kind].items():
-                for affix in text.split():
-                    self._add_rule(parts, affix, regular=kind == "regular")
+        self.readings = lexicon.readings
+        self.suffixes: defaultdict[str, list[Formation]] = defaultdict(list)
+        self.prefixes: defaultdict[str, list[Formation]] = defaultdict(list)
+        for rule in paradigms.grammar.formations:
+            is_prefix = any(morpheme.endswith("#") for morpheme in rule.morphemes)
+            (self.prefixes if is_prefix else self.suffixes)[rule.letters].append(rule)
         self.by_lemma: defaultdict[str, list[Lexeme]] = defaultdict(list)
         self.by_stem: defaultdict[str, list[tuple[Lexeme, int]]] = defaultdict(list)
-        for lexeme in filter(paradigms.inflects, self.families):
+        for lexeme in filter(
+            paradigms.inflects, self.families if self.suffixes or self.prefixes else ()
+        ):
             self.by_lemma[lexeme.lemma.lower()].append(lexeme)
             base = paradigms.base(lexeme).lower()
-            for stem, changes in paradigms.grammar.stems(base, "parent").items():
+            for stem, changes in paradigms.suffixes.stems(base, PARENT).items():
                 if len(stem) >= SHORTEST_PARENT:
                     self.by_stem[stem].append((lexeme, changes))
 
@@ -84,18 +64,19 @@ class Derivations:
         best = max(steps, key=lambda each: self._merit(lexeme, *each), default=None)
         return best and best[0]
 
-    def _add_rule(self, parts: str, affix: str, *, regular: bool) -> None:
-        parent_part, part = parts.split(">")
-        if affix.endswith("#"):
-            self.prefixes[affix[:-1]].append(_Rule(parent_part, part, (affix,), regular))
-        else:
-            written, _, chain = affix.strip("-").partition("=")
-            suffixes = tuple(f"#{suffix}" for suffix in (chain or written).split("+"))
-            self.suffixes[written].append(_Rule(parent_part, part, suffixes, regular))
+    def inflected(self, lexeme: Lexeme) -> Suffixed | None:
+        """A lemma that is a form of a smaller one too, as `running` is."""
+        parent = self.readings.get(lexeme.lemma, lexeme)
+        if self.paradigms.grammar.bound_stems or self._size(parent) >= self._size(lexeme):
+            return None
+        affixes = self.paradigms.affixes(lexeme.lemma, parent)
+        if affixes and affixes.suffixes and not affixes.prefixes:
+            return Suffixed(parent, affixes.suffixes)
+        return None
 
     def _suffixed(self, lexeme: Lexeme) -> Iterator[tuple[Suffixed, int]]:
         lemma = lexeme.lemma.lower()
-        citation = self.paradigms.citation(lexeme) if self.paradigms.bound_stems else ""
+        citation = self.paradigms.citation(lexeme) if self.paradigms.grammar.bound_stems else ""
         for cut in range(SHORTEST_PARENT, len(lemma) + 1):
             for rule in self.suffixes.get(lemma[cut:], ()):
                 for parent, changes in self.by_stem.get(lemma[:cut], ()):
@@ -110,7 +91,7 @@ class Derivations:
         for cut in range(1, len(lemma) - SHORTEST_PARENT + 1):
             for rule in self.prefixes.get(lemma[:cut], ()):
                 parents = [(parent, 0) for parent in self.by_lemma.get(lemma[cut:], ())]
-                if self.paradigms.bound_stems and lexeme.part == "verb":
+                if self.paradigms.grammar.bound_stems and lexeme.part == "verb":
                     # An imperfective such as переписывать has a base, but no lemma, as its parent.
                     alike = self.by_stem.get(base[cut:], ())
                     parents += [(parent, 1) for parent, changes in alike if not changes]
@@ -118,9 +99,9 @@ class Derivations:
                     if self._allows(rule, parent, lexeme, MOST_EXCESS_PREFIXED):
                         yield Fronted(parent, lemma[:cut], rule.morphemes), changes
 
-    def _allows(self, rule: _Rule, parent: Lexeme, lexeme: Lexeme, most_excess: float) -> bool:
+    def _allows(self, rule: Formation, parent: Lexeme, lexeme: Lexeme, most_excess: float) -> bool:
         # Without forms a word's part is not known, and only a bound stem needs it.
-        any_part = rule.part == "adverb" or not self.paradigms.bound_stems
+        any_part = rule.part == ADVERB or not self.paradigms.grammar.bound_stems
         if parent.part != rule.parent_part or not (
             lexeme.part == rule.part or (lexeme.part == UNINFLECTED and any_part)
         ):
@@ -157,26 +138,27 @@ def _without(citation: str, suffixes: tuple[str, ...]) -> tuple[str, ...]:
 class Compounds:
     def __init__(self, lexicon: Lexemes) -> None:
         self.lexicon = lexicon
-        self.rules = lexicon.paradigms.settings.get("compounds", {})
-        self.families = families = lexicon.families()
+        self.rules = lexicon.paradigms.grammar.compounds
+        self.families = families = lexicon.families() if self.rules.heads else {}
         self.lexemes = {
             lexeme.lemma: lexeme
             for lexeme in sorted(families, key=lambda each: (families[each], each))
-            if lexicon.paradigms.inflects(lexeme) and lexeme.lemma.lower() not in self._blocked()
+            if lexicon.paradigms.inflects(lexeme)
+            and lexeme.lemma.lower() not in self.rules.not_parts
         }
-        modifiers = likeliest(self._modifiers())
-        self.splitters = {
-            part: CompoundSplitter(modifiers, self._heads(part, {x: x for x in self.lexemes}))
-            for part in self.rules.get("heads", "").split()
-        }
-        forms = {word: lexeme.lemma for word, lexeme in lexicon.readings.items()}
-        heads = (self._heads(part, forms).items() for part in self.splitters)
-        self.form_splitter = CompoundSplitter(modifiers, likeliest(x for h in heads for x in h))
+        self.modifiers = likeliest(self._modifiers())
+        lemmas = {lemma: lemma for lemma in self.lexemes}
+        self.splitters = {part: self._splitter([part], lemmas) for part in self.rules.heads}
+        self.splitters[UNINFLECTED] = self._splitter(self.rules.heads, lemmas)
 
     def step(self, lexeme: Lexeme, frequency: float) -> Fronted | None:
         lemma = lexeme.lemma.lower()
+        # Without forms, a short word or a name is too likely to split by chance.
+        is_doubtful = len(lemma) < SHORTEST_UNLISTED_COMPOUND or lemma != lexeme.lemma
         splitter = self.splitters.get(lexeme.part)
-        if not splitter or not (split := splitter.split(lemma, frequency)):
+        if not splitter or (lexeme.part == UNINFLECTED and is_doubtful):
+            return None
+        if not (split := splitter.split(lemma, frequency)):
             return None
         (modifier, *link), (head,) = (part.morphemes for part in split)
         letters = lemma[: -len(head)]
@@ -186,45 +168,52 @@ class Compounds:
         """The spelling and lexeme of an unlisted folded word that ends in a form of a head."""
         if len(word) < SHORTEST_UNLISTED_COMPOUND:
             return None
-        if not (split := self.form_splitter.split(word, frequency)):
+        if not (split := self._form_splitter.split(word, frequency)):
             return None
         (form,) = split[1].morphemes
         head = self.lexicon.readings[form]
         letters = word[: -len(form)] if form.islower() else word[: -len(form)].title()
         return letters + form.lower(), Lexeme(letters + head.lemma.lower(), head.part)
 
-    def _blocked(self) -> list[str]:
-        blocked: list[str] = self.rules.get("not_parts", "").split()
-        return blocked
+    @cached_property
+    def _form_splitter(self) -> CompoundSplitter:
+        forms = {word: lexeme.lemma for word, lexeme in self.lexicon.readings.items()}
+        return self._splitter(self.rules.heads, forms)
 
-    def _heads(self, part: str, lemmas: dict[str, str]) -> dict[str, Part]:
-        blocked = set(self._blocked())
-        return likeliest(
+    def _splitter(self, parts: Collection[str], lemmas: Mapping[str, str]) -> CompoundSplitter:
+        """Its heads are the words in `lemmas` whose lemma is of one of `parts`."""
+        heads = likeliest(
             (word.lower(), Part((word,), self.families[lexeme]))
             for word, lemma in lemmas.items()
-            if (lexeme := self.lexemes.get(lemma)) and lexeme.part == part
-            if word.lower() not in blocked
+            if (lexeme := self.lexemes.get(lemma)) and lexeme.part in parts
+            if word.lower() not in self.rules.not_parts
         )
+        return CompoundSplitter(self.modifiers, heads)
 
     def _modifiers(self) -> Iterator[tuple[str, Part]]:
-        links = defaultdict(list)
-        for link in self.rules.get("links", ()):
-            after = tuple(link.get("after", "").split()) or ("",)
-            links[link["part"]].append(Linker(link.get("add", ""), link.get("drop", ""), after))
-        bare = self.rules.get("bare", "").split()
-        for part in sorted({*links, *bare}):
-            frequencies = {
-                lemma: self.families[lexeme]
-                for lemma, lexeme in self.lexemes.items()
-                if lexeme.part == part
-            }
-            for spelling, modifier in modifiers_of(frequencies, links[part]).items():
-                if part in bare or spelling != modifier.morphemes[0].lower():
-                    yield spelling, modifier
-        plurals = [(suffix,) for suffix in self.rules.get("plural_links", "").split()]
-        for word, lexeme in self.lexicon.readings.items() if plurals else ():
-            if lexeme.part == "noun" and self.lexemes.get(lexeme.lemma) == lexeme:
+        for lemma, lexeme in self.lexemes.items():
+            if lexeme.part in self.rules.bare:
+                yield lemma.lower(), Part((lemma,), self.families[lexeme])
+        for link in self.rules.links:
+            yield from self._forms(link) if link.form else self._linked(link)
+
+    def _linked(self, link: Linker) -> Iterator[tuple[str, Part]]:
+        fitting = likeliest(
+            (lemma.lower(), Part((lemma,), self.families[lexeme]))
+            for lemma, lexeme in self.lexemes.items()
+            if lexeme.part == link.part and lemma.endswith(link.after) and lemma.endswith(link.drop)
+        )
+        added = (f"#{link.add}",) if link.add else ()
+        for spelling, (lemma, frequency) in fitting.items():
+            linked = spelling.removesuffix(link.drop) + link.add
+            yield linked, Part(lemma + added, frequency * LINK_DISCOUNT)
+
+    def _forms(self, link: Linker) -> Iterator[tuple[str, Part]]:
+        endings = tuple(suffix[1:] for suffix in link.form)
+        for word, lexeme in self.lexicon.readings.items():
+            is_fitting = lexeme.part == link.part and lexeme.lemma.endswith(link.after)
+            if is_fitting and word.endswith(endings) and self.lexemes.get(lexeme.lemma) == lexeme:
                 affixes = self.lexicon.paradigms.affixes(word, lexeme)
-                if affixes and affixes.suffixes in plurals:
+                if affixes and len(affixes.suffixes) == 1 and affixes.suffixes[0] in link.form:
                     morphemes = (lexeme.lemma, *affixes.suffixes)
                     yield word.lower(), Part(morphemes, self.lexicon.frequencies[word])

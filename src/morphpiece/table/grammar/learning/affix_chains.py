@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Set
 from itertools import accumulate
 
-from morphpiece.table.building.unsupervised import train_morfessor
+from morphpiece.table.grammar.learning.unsupervised import train_morfessor
 
 Takers = Mapping[str, Set[str]]
 """For each ending, the lemmas that take it."""

@@ -1,12 +1,12 @@
 """Sharing a folded word's frequency among the spellings that a dictionary has for it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import regex
 
-from bundle.lexicon import Lexemes
-from bundle.paradigms import Lexeme, Paradigms
+from morphpiece.table.grammar.lexemes import Lexemes
+from morphpiece.table.grammar.paradigms import Lexeme, Paradigms
 
 # After a word or a comma, a capital belongs to the word and not to the sentence.
 _INNER_WORD = regex.compile(r"(?<=[\p{Ll},] )\p{L}+")
@@ -25,28 +25,31 @@ def inner_words(lines: Iterable[str]) -> Counter[str]:
 
 def weighed_lexicon(
     readings: Mapping[str, Lexeme],
-    frequencies: Mapping[str, float],
+    frequency: Callable[[str], float],
     written: Counter[str],
     paradigms: Paradigms,
 ) -> Lexemes:
-    """The lexicon of `readings`, whose folded spellings all have a frequency."""
+    """The lexicon of `readings`, less the spellings that a rival leaves too small a share."""
     rivals = defaultdict(list)
     for word in sorted(readings):
         rivals[word.casefold()].append(word)
     # What a lexeme is sure of: the forms that no other lexeme spells alike.
     sure: defaultdict[Lexeme, float] = defaultdict(lambda: 1e-8)
-    for folded, words in rivals.items():
+    for words in rivals.values():
         if len(lexemes := {readings[word] for word in words}) == 1:
-            sure[lexemes.pop()] += frequencies[folded]
+            sure[lexemes.pop()] += frequency(words[0])
 
     lexicon = Lexemes(paradigms)
-    for folded, words in rivals.items():
+    for words in rivals.values():
+        if len(words) == 1:
+            lexicon.add(words[0], readings[words[0]], frequency(words[0]))
+            continue
         guesses = [sure[readings[word]] * _plausibility(word, readings[word]) for word in words]
         total = _GUESS_WEIGHT + sum(written[word] for word in words)
         for word, guess in zip(words, guesses, strict=True):
             share = (written[word] + _GUESS_WEIGHT * guess / sum(guesses)) / total
             if share >= _least_share(word, readings, paradigms):
-                lexicon.add(word, readings[word], share * frequencies[folded])
+                lexicon.add(word, readings[word], share * frequency(words[0]))
     return lexicon
 
 

@@ -14,8 +14,6 @@ LEAST_FREQUENCY_BY_LENGTH = {3: 8e-6, 4: 1.5e-6, 5: 3e-7}
 SHORTEST_PART = 3
 # A word this many times as frequent as its rarer part is not understood through that part.
 MOST_EXCESS = 4.0
-# What a linking element or a lost ending costs, against the plain joining of two words.
-LINK_DISCOUNT = 0.3
 
 
 class Part(NamedTuple):
@@ -25,17 +23,9 @@ class Part(NamedTuple):
     frequency: float
 
 
-class Linker(NamedTuple):
-    """A lemma that ends in `after` loses `drop` and gains `add` when it modifies a head."""
-
-    add: str = ""
-    drop: str = ""
-    after: tuple[str, ...] = ("",)
-
-
 @dataclass(frozen=True)
 class CompoundSplitter:
-    """Both mappings are keyed by lower-case spelling. See `heads_of` and `modifiers_of`."""
+    """Both mappings are keyed by lower-case spelling. See `likeliest`."""
 
     modifiers: Mapping[str, Part]
     heads: Mapping[str, Part]
@@ -50,28 +40,6 @@ class CompoundSplitter:
             modifier = head and self.modifiers.get(word[:cut])
             if head and modifier and frequency <= MOST_EXCESS * _rarer(modifier, head):
                 yield modifier, head
-
-
-def heads_of(frequencies: Mapping[str, float]) -> dict[str, Part]:
-    """Each lemma that is common enough for its length, as a head."""
-    return likeliest(
-        (lemma.lower(), Part((lemma,), frequency)) for lemma, frequency in frequencies.items()
-    )
-
-
-def modifiers_of(frequencies: Mapping[str, float], links: Iterable[Linker] = ()) -> dict[str, Part]:
-    """Each lemma as a modifier: as it stands, and with each link that fits it."""
-    heads = heads_of(frequencies)
-    linked = (
-        (
-            spelling.removesuffix(link.drop) + link.add,
-            Part(morphemes + ((f"#{link.add}",) if link.add else ()), frequency * LINK_DISCOUNT),
-        )
-        for link in links
-        for spelling, (morphemes, frequency) in heads.items()
-        if spelling.endswith(link.after) and spelling.endswith(link.drop)
-    )
-    return likeliest((*heads.items(), *linked))
 
 
 def likeliest(parts: Iterable[tuple[str, Part]]) -> dict[str, Part]:

@@ -5,27 +5,22 @@ with other lemmas. Both are learned from the word list by expectation maximisati
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from math import prod, sqrt
 from typing import NamedTuple
 
-from morphpiece.table.rows import Inflection, Row, Segmentation
-from morphpiece.text.morphemes import Role, role_of
+from morphpiece.table.grammar.definition import PARTICLE
 
 ROUNDS = 4
-# Uninflected words have no other forms to speak for them, so their reading always wins.
-PARTICLE = "particle"
 # How much a word's own frequency speaks for reading it as a lemma.
 _OWN_SHARE = 0.1
 # What a lemma weighs that no other word has: about as much as one rare word.
 _UNSEEN = 1e-4
 # A word stays whole if the forms that need it as their stem have this share of its frequency.
 _STEM_SHARE = 0.1
-# Any word may start with a shorter one by chance.
-_SHORTEST_PARENT = 3
 
 
 class Candidate(NamedTuple):
@@ -71,55 +66,6 @@ def choose(readings: Readings, frequencies: Mapping[str, float]) -> Choice:
     return Choice(best, dict(totals), dict(by_class))
 
 
-def derivations(
-    choice: Choice, readings: Readings, is_productive: Callable[[Candidate], bool], *, excess: float
-) -> dict[str, tuple[str, ...]]:
-    """The lemmas that are a shorter lemma and productive affixes.
-
-    One that is over `excess` times as frequent as its parent is not understood through it.
-    """
-    totals = choice.lemma_frequencies
-    by_class = choice.lexeme_frequencies
-    found = {}
-    for lemma, frequency in totals.items():
-        parents = [
-            reading
-            for reading in readings.get(lemma, ())
-            if len(reading.morphemes) > 1
-            and _SHORTEST_PARENT <= len(reading.lemma) < len(lemma)
-            and frequency <= excess * by_class.get(reading[:2], 0.0)
-            and is_productive(reading)
-        ]
-        if parents and choice.best.get(lemma, parents[0]).word_class != PARTICLE:
-            found[lemma] = max(parents, key=lambda r: (len(r.lemma), totals[r.lemma], r)).morphemes
-    return found
-
-
-def most_frequent(frequencies: Mapping[str, float], count: int) -> list[str]:
-    """The commonest words that are all letters."""
-    words = (word for word in frequencies if word.isalpha())
-    return sorted(words, key=lambda word: (-frequencies[word], word))[:count]
-
-
-def rows(
-    entries: Mapping[str, tuple[str, ...]], *, capitalized: Callable[[str], str]
-) -> Iterator[Row]:
-    """Table rows, in which the forms of a name get its capital.
-
-    A root is given as a bare lemma, so that another source may still derive it.
-    """
-    split = {
-        capitalized(word) if morphemes[0][0].isupper() else word: morphemes
-        for word, morphemes in entries.items()
-        if len(morphemes) > 1
-    }
-    for word in sorted(split):
-        yield Segmentation(word, split[word], True, "", 0)
-    stems = {m for morphemes in entries.values() for m in morphemes if role_of(m) is Role.STEM}
-    for stem in sorted(stems - split.keys()):
-        yield Inflection(stem, stem, "", (), "", 0)
-
-
 def _learn(
     readings: Readings, frequencies: Mapping[str, float]
 ) -> dict[str, dict[Candidate, float]]:
@@ -144,6 +90,7 @@ def _learn(
 
 
 def _candidates(readings: Sequence[Candidate]) -> list[Candidate]:
+    """Uninflected words have no other forms to speak for them, so their reading always wins."""
     particles = [r for r in readings if r.word_class == PARTICLE and not r.labels]
     return sorted(particles or readings)
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bundle.readings import Candidate
-from bundle.suffix_grammar import SuffixGrammar
+from morphpiece.table.grammar.ranking import Candidate
+from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
 
 
 class Lemma(NamedTuple):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from bundle.paradigms import UNINFLECTED, Lexeme, Paradigms
+from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme, Paradigms
 
 # An ending is usual if this share of the lexemes that end alike are seen with it.
 USUAL_SHARE = 0.03
@@ -68,28 +68,6 @@ class Lexemes:
         base = self.paradigms.base(lexeme)
         usual = frames.get(self.shape(lexeme), ()) if len(base) >= SHORTEST_BASE else ()
         return [before + base + after for before, after in usual]
-
-
-def with_parts(lemmas: Mapping[str, str], paradigms: Paradigms) -> dict[str, Lexeme]:
-    """Give each lemma the part of speech that explains most of its forms."""
-    forms = defaultdict(list)
-    for word, lemma in lemmas.items():
-        forms[lemma].append(word)
-    readings = {}
-    for lemma, words in forms.items():
-        votes = {
-            lexeme: sum(
-                1 / (1 + affixes.changes)
-                for word in words
-                if word != lemma and (affixes := paradigms.affixes(word, lexeme))
-            )
-            for lexeme in paradigms.lexemes(lemma)
-        }
-        best = max(votes, key=votes.__getitem__, default=None)
-        if best is None or not (votes[best] or best.part in paradigms.capital_parts):
-            best = Lexeme(lemma, UNINFLECTED)
-        readings.update(dict.fromkeys(words, best))
-    return readings
 
 
 def add_missing_forms(

@@ -6,7 +6,7 @@ let the most words share their edits and their endings.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ _NEW_LETTER_TAX = 0.4
 _NO_ENDING = 0.1
 _PRIOR_WEIGHT = 5.0
 _UNSEEN_ENDING = 0.01
+_CLASH_SHARE, _RIVAL_SHARE = 0.2, 0.05
 
 Tails = tuple[str, str]
 """A lemma and its form, from a little before the place where they part."""
@@ -36,17 +37,22 @@ class _Cut(NamedTuple):
 
 
 class EndingFinder:
-    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
         self._edits: dict[tuple[str, str, str], float] = {}
         self._endings: dict[str, float] = {}
+        self._hidden: dict[tuple[str, str], int] = {}
         counts = Counter(_tails(lemma, form) for lemma, form in pairs)
         examples = [(_cuts(tails), count) for tails, count in sorted(counts.items())]
         for turn in range(_ROUNDS):
             self._estimate(examples, learn_edits=turn > 1)
         self._best_ending = lru_cache(1 << 18)(self._find)
+        ends = ((lemma, form, self.ending(lemma, form)) for lemma, form in pairs)
+        self._hidden = _hidden_suffixes([(a, b.removesuffix(end), end) for a, b, end in ends])
 
     def ending(self, lemma: str, form: str) -> str:
-        return self._best_ending(_tails(lemma, form))
+        ending = self._best_ending(_tails(lemma, form))
+        hidden = self._hidden.get(_stem_change(lemma, form.removesuffix(ending)), 0)
+        return form[max(1, len(form) - len(ending) - hidden) :]
 
     def _find(self, tails: Tails) -> str:
         return max(_cuts(tails), key=self._score).ending
@@ -87,3 +93,34 @@ def _cuts(tails: Tails) -> list[_Cut]:
         tax = _NEW_LETTER_TAX**new * (_NO_ENDING if place == len(form) else 1)
         cuts.append(_Cut((lemma[-1], lost, gained), form[place:], prior, tax))
     return cuts
+
+
+def _hidden_suffixes(cuts: Sequence[tuple[str, str, str]]) -> dict[tuple[str, str], int]:
+    """The stem changes that end in a suffix, each with that suffix's length.
+
+    `cuts` holds lemmas, their stems as written, and endings. Finnish `koira` has `koira+ssa` and
+    `koiri+ssa`. Two stems before one ending must differ by a morpheme, and `issa` is an ending.
+    """
+    stems = Counter((lemma, ending) for lemma, _, ending in cuts)
+    endings = Counter(ending for lemma, stem, ending in cuts if lemma.startswith(stem))
+    uses: Counter[tuple[str, str]] = Counter()
+    votes: defaultdict[tuple[str, str], Counter[int]] = defaultdict(Counter)
+    for lemma, stem, ending in cuts:
+        change = _, gained = _stem_change(lemma, stem)
+        uses[change] += 1
+        if gained and stems[lemma, ending] > 1:
+            count, length = max(
+                (endings[gained[-n:] + ending], n) for n in range(1, len(gained) + 1)
+            )
+            votes[change][length] += count >= max(2, _RIVAL_SHARE * endings[ending])
+    return {
+        change: max(lengths, key=lambda length: (lengths[length], -length))
+        for change, lengths in votes.items()
+        if lengths.total() >= _CLASH_SHARE * uses[change]
+    }
+
+
+def _stem_change(lemma: str, stem: str) -> tuple[str, str]:
+    """What the lemma loses, and what it gains."""
+    kept = shared_start(lemma, stem)
+    return lemma[kept:], stem[kept:]

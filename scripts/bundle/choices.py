@@ -1,0 +1,67 @@
+"""From the readings that were chosen for each word to a source's rows."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from morphpiece.recipes.workspace import Workspace
+from morphpiece.table.grammar.definition import PARTICLE
+from morphpiece.table.grammar.ranking import Candidate, Choice, Readings
+from morphpiece.table.rows import Inflection, Row, Segmentation
+from morphpiece.text.language import orthography
+from morphpiece.text.morphemes import Role, role_of
+
+# Any word may start with a shorter one by chance.
+_SHORTEST_PARENT = 3
+
+
+def derivations(
+    choice: Choice, readings: Readings, is_productive: Callable[[Candidate], bool], *, excess: float
+) -> dict[str, tuple[str, ...]]:
+    """The lemmas that are a shorter lemma and productive affixes.
+
+    One that is over `excess` times as frequent as its parent is not understood through it.
+    """
+    totals = choice.lemma_frequencies
+    by_class = choice.lexeme_frequencies
+    found = {}
+    for lemma, frequency in totals.items():
+        parents = [
+            reading
+            for reading in readings.get(lemma, ())
+            if len(reading.morphemes) > 1
+            and _SHORTEST_PARENT <= len(reading.lemma) < len(lemma)
+            and frequency <= excess * by_class.get(reading[:2], 0.0)
+            and is_productive(reading)
+        ]
+        if parents and choice.best.get(lemma, parents[0]).word_class != PARTICLE:
+            found[lemma] = max(parents, key=lambda r: (len(r.lemma), totals[r.lemma], r)).morphemes
+    return found
+
+
+def fold(context: Workspace, word: str) -> str:
+    """As the frequencies are folded, for the adapters that make them."""
+    return orthography(context.language).lower(word).casefold()
+
+
+def most_frequent(frequencies: Mapping[str, float], count: int) -> list[str]:
+    """The commonest words that are all letters."""
+    words = (word for word in frequencies if word.isalpha())
+    return sorted(words, key=lambda word: (-frequencies[word], word))[:count]
+
+
+def rows(
+    entries: Mapping[str, tuple[str, ...]], *, capitalized: Callable[[str], str]
+) -> Iterator[Row]:
+    """Table rows, in which the forms of a name get its capital.
+
+    A root is given as a bare lemma, so that another source may still derive it.
+    """
+    split = {
+        capitalized(word) if morphemes[0][0].isupper() else word: morphemes
+        for word, morphemes in entries.items()
+        if len(morphemes) > 1
+    }
+    for word in sorted(split):
+        yield Segmentation(word, split[word], True, "", 0)
+    stems = {m for morphemes in entries.values() for m in morphemes if role_of(m) is Role.STEM}
+    for stem in sorted(stems - split.keys()):
+        yield Inflection(stem, stem, "", (), "", 0)

@@ -1,0 +1,1 @@
+"""Grammars: a grammar.toml, read or learned, splits forms and derives lemmas."""

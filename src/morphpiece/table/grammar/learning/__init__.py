@@ -1,0 +1,1 @@
+"""Learning a grammar from lemmas and their forms."""
