@@ -1,6 +1,7 @@
 """The analyzer: a transducer between words and morphemes, as users see it."""
 
 import warnings
+from array import array
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
@@ -23,10 +24,11 @@ if TYPE_CHECKING:
 class Analyzer:
     """Segments words that no table lists, and spells sequences of morphemes."""
 
-    def __init__(self, transducer: Transducer, language: str) -> None:
+    def __init__(self, transducer: Transducer, language: str, seams: bytes = b"") -> None:
         self._transducer = transducer
         self._language = language
-        self._guesser = StemGuesser(transducer)
+        self._seams = seams
+        self._guesser = StemGuesser(transducer, seams)
         self._kernel = None
         if kernel_wanted():
             from morphpiece import _kernel
@@ -37,10 +39,11 @@ class Analyzer:
     def train(cls, table: "MorphTable") -> "Analyzer":
         """Learn the morphemes, their order and their spelling changes from a table."""
         from morphpiece.fst.learning import learn_transducer
+        from morphpiece.fst.seams import learn_seams
         from morphpiece.table.table import checked_table
 
         table = checked_table(table)
-        return cls(learn_transducer(table.items()), table.language)
+        return cls(learn_transducer(table.items()), table.language, learn_seams(table))
 
     @classmethod
     def load(cls, path: StrPath) -> "Analyzer":
@@ -96,17 +99,17 @@ class Analyzer:
         if self._kernel is not None and not guess:
             found = self._kernel.analyze(word)
             return Analysis(*found, "fst") if found else None
-        guesses = self._guesser.stems_written if guess else None
+        guesses = self._guesser.lookup(word) if guess else None
         paths = analyses(self._transducer, word, guesses=guesses)
         return _path_analysis(paths[0]) if paths else None
 
     def alternatives(
         self, word: str, *, guess: bool = False, limit: int = 5
     ) -> list[tuple[Analysis, float]]:
-        """Different analyses, best first, each with its negative log probability."""
+        """Different analyses, best first, each with its cost in nats."""
         if not 0 < len(word) <= MAX_WORD_CHARACTERS:
             return []
-        guesses = self._guesser.stems_written if guess else None
+        guesses = self._guesser.lookup(word) if guess else None
         best: dict[tuple[str, ...], Path] = {}
         for path in analyses(self._transducer, word, guesses=guesses, count=max(1, limit)):
             best.setdefault(path.morphemes, path)
@@ -139,11 +142,13 @@ class Analyzer:
             contents = container.Contents(settings["search"], arrays)
             transducer = Transducer.from_contents(contents, morphemes)
             transducer.check()
-            return cls(transducer, str(settings["language"]))
+            return cls(transducer, str(settings["language"]), bytes(arrays.get("seams", b"")))
 
     def _contents(self) -> container.Contents:
         search, arrays = self._transducer.to_contents()
         morphemes = self._transducer.allomorphs.names.to_arrays("morphemes")
+        if self._seams:
+            arrays["seams"] = array("B", self._seams)
         return container.Contents(
             {"language": self._language, "search": search}, morphemes | arrays
         )

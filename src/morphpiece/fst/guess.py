@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from heapq import nsmallest
+from typing import NamedTuple
 
+from morphpiece.fst.search import Lookup
 from morphpiece.fst.transducer import Allomorph, Transducer
 from morphpiece.text.morphemes import Role, role_of
 
@@ -15,13 +17,72 @@ _SHORTEST_STEM = 2
 _ENDINGS_TRIED = 6
 _NATS_PER_LETTER = 2
 _EDGE = " "
-# One long unknown stem is likelier than its letters say, and two short ones less so.
-_LETTER_WEIGHT, _STEM_NATS = 0.9, 2.0
+
+
+class Prices(NamedTuple):
+    """What a morpheme costs beyond its place in the transducer, in nats, when stems are guessed."""
+
+    new_stem: float
+    surprise: float
+    """The weight of a new stem's letters. One long stem is likelier than they say."""
+    new_letter: float = 0.0
+    changed_new_stem: float = 0.0
+    known_stem: float = 0.0
+    known_letter: float = 0.0
+    changed_known_stem: float = 0.0
+    prefix: float = 0.0
+    silent: float = 0.0
+    in_capitalised_word: float = 0.0
+    whole_word: float = 0.0
+    seam: float = 0.0
+    """The weight of the log odds of a cut behind the morpheme."""
+
+
+# An analyzer that was saved or imported without seams goes by these.
+_WITHOUT_SEAMS = Prices(new_stem=2.0, surprise=0.9)
+# Fitted by logistic regression to a twentieth of the English, Hungarian and Spanish training rows.
+_WITH_SEAMS = Prices(
+    new_stem=3.9,
+    surprise=0.55,
+    new_letter=0.09,
+    changed_new_stem=0.9,
+    known_stem=-3.0,
+    known_letter=0.3,
+    changed_known_stem=0.3,
+    prefix=0.4,
+    silent=1.2,
+    in_capitalised_word=1.1,
+    whole_word=1.2,
+    seam=-0.4,
+)
 
 
 class StemGuesser:
-    def __init__(self, transducer: Transducer) -> None:
+    def __init__(self, transducer: Transducer, seams: bytes = b"") -> None:
         self._transducer = transducer
+        self._seams = seams
+        self._prices = _WITH_SEAMS if seams else _WITHOUT_SEAMS
+
+    def lookup(self, word: str) -> Lookup:
+        """The known morphemes and the unknown stems that each stretch of the word could be."""
+        prices, known = self._prices, self._transducer.allomorphs.by_surface
+        odds = [0.0] * (len(word) + 1)
+        if self._seams:
+            from morphpiece.fst.seams import seam_odds
+
+            odds[1:-1] = seam_odds(self._seams, word)
+
+        def between(start: int, end: int) -> Iterator[Allomorph]:
+            surface = word[start:end]
+            shared = prices.seam * odds[end] if surface else prices.silent
+            shared += prices.in_capitalised_word * word[0].isupper()
+            shared += prices.whole_word * (surface == word)
+            for each in known.get(surface, ()):
+                yield self._dearer(each, shared + self._known_price(each))
+            for each in self._stems_written(surface) if surface else ():
+                yield self._dearer(each, shared + self._new_price(each))
+
+        return between
 
     def allomorphs_of(self, stem: str) -> list[Allomorph]:
         """The ways to spell an unknown stem."""
@@ -32,7 +93,7 @@ class StemGuesser:
             for allomorph in self._by_ending.get(ending, ())
         ]
 
-    def stems_written(self, surface: str) -> Iterator[Allomorph]:
+    def _stems_written(self, surface: str) -> Iterator[Allomorph]:
         """The unknown stems that `surface` could be a spelling of."""
         for start in range(max(0, len(surface) - 2 * ENDING_LETTERS), len(surface) + 1):
             for allomorph in self._likeliest.get(surface[start:], ()):
@@ -43,12 +104,24 @@ class StemGuesser:
                     and self._ending(stem) == allomorph.morpheme
                     and role_of(stem) is Role.STEM
                 ):
-                    cost = round(
-                        (self._letters.surprise(stem) * _LETTER_WEIGHT + _STEM_NATS)
-                        * self._transducer.search.scale
-                    )
-                    _, _, symbol, own_cost, target = allomorph
-                    yield Allomorph(stem, surface, symbol, own_cost + cost, target)
+                    yield Allomorph(stem, surface, *allomorph[2:])
+
+    def _known_price(self, allomorph: Allomorph) -> float:
+        prices, name = self._prices, allomorph.morpheme
+        if (role := role_of(name)) is not Role.STEM:
+            return prices.prefix * (role is Role.PREFIX)
+        changed = prices.changed_known_stem * (name != allomorph.surface)
+        return prices.known_stem + prices.known_letter * len(name) + changed
+
+    def _new_price(self, allomorph: Allomorph) -> float:
+        prices, stem = self._prices, allomorph.morpheme
+        letters = prices.surprise * self._letters.surprise(stem) + prices.new_letter * len(stem)
+        return letters + prices.new_stem + prices.changed_new_stem * (stem != allomorph.surface)
+
+    def _dearer(self, allomorph: Allomorph, nats: float) -> Allomorph:
+        morpheme, surface, symbol, cost, target = allomorph
+        cost += round(nats * self._transducer.search.scale)
+        return Allomorph(morpheme, surface, symbol, cost, target)
 
     def _ending(self, stem: str) -> str:
         endings = (stem[-length:] for length in range(ENDING_LETTERS, 0, -1))

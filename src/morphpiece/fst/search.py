@@ -15,7 +15,8 @@ NO_LIMIT = 1 << 30
 MAX_SILENT = 2
 """How many morphemes in a row may have no surface."""
 
-Lookup = Callable[[str], Iterable[Allomorph]]
+Lookup = Callable[[int, int], Iterable[Allomorph]]
+"""The allomorphs that may stand between two places in the word."""
 
 
 class Path(NamedTuple):
@@ -73,8 +74,12 @@ def analyses(
     guesses: Lookup | None = None,
     count: int = 1,
 ) -> list[Path]:
-    """At most `count` paths that read `word` and cost at most `limit`, cheapest first."""
+    """At most `count` paths that read `word` and cost at most `limit`, cheapest first.
+
+    `guesses` takes the place of the transducer's own allomorphs.
+    """
     known = transducer.allomorphs.by_surface
+    between = guesses or (lambda start, end: known.get(word[start:end], ()))
     width = transducer.search.beam * count * (2 if guesses else 1)
     arrivals: list[list[Path]] = [[] for _ in range(len(word) + 1)]
     arrivals[0].append(Path(0, transducer.search.start))
@@ -84,12 +89,10 @@ def analyses(
         if not beam.paths:
             continue
         for _ in range(MAX_SILENT if "" in known else 0):
-            beam = _Beam(transducer, [*beam.paths, *beam.extended(known[""], limit)], width, count)
+            silent = beam.extended(between(start, start), limit)
+            beam = _Beam(transducer, [*beam.paths, *silent], width, count)
         for end in range(start + 1, len(word) + 1):
-            surface = word[start:end]
-            arrivals[end] += beam.extended(known.get(surface, ()), limit)
-            if guesses:
-                arrivals[end] += beam.extended(guesses(surface), limit)
+            arrivals[end] += beam.extended(between(start, end), limit)
     return beam.finished(limit)
 
 
