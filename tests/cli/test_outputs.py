@@ -19,7 +19,7 @@ from morphpiece.bundled import bundled_path
 from morphpiece.cli import cli
 from morphpiece.cli.paths import Input, Output
 
-NOT_FILES = """base_url baselines columns converter_options encoding end_of_text field
+NOT_FILES = """base_url baselines columns converter_options count_columns encoding end_of_text field
     inner_characters joint_mark keep_whole language normalize prefix_mark samples
     special_tokens suffix_mark text words"""
 

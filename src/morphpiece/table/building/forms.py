@@ -71,5 +71,5 @@ def _learned_grammar(
         families[lemma] += plan.usage.frequencies.of(word)
     aligned = (segmenter.align(*pair) for pair in track(pairs, "Learning a grammar", len(pairs)))
     alignments = [each for each in aligned if each and not each.particle]
-    text = described(alignments, learn_formation(families, alignments))
+    text = described(alignments, learn_formation(families, alignments), families)
     return parse_grammar(text, "the learned grammar")

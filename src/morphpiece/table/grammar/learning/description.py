@@ -4,7 +4,7 @@ import json
 import re
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from morphpiece.table.grammar.learning.formation import CLASS, Formation
@@ -17,6 +17,7 @@ Chain = tuple[str, ...]
 _MOST_SLOTS = 8
 _MOST_CHANGES = 400
 _MOST_PREFIXES = 60
+_MOST_IRREGULAR = 200
 # A rule is kept if this share of the lemmas needs it. In a short list, one lemma is enough.
 _LEAST_SHARE = 0.0005
 _HEADING = """\
@@ -26,12 +27,16 @@ _HEADING = """\
 """
 
 
-def described(alignments: Sequence[Alignment], formation: Formation) -> str:
+def described(
+    alignments: Sequence[Alignment], formation: Formation, families: Mapping[str, float]
+) -> str:
+    """`families` has the frequency of each lemma, over all its forms."""
     lemmas = len({each.lemma for each in alignments})
     least = _LEAST_SHARE * lemmas
     chains = _common(((each.suffixes, each.lemma) for each in alignments), least)
     slots = _slots({chain: n for chain, n in chains.items() if chain and _are_letters(chain)})
     changes = _common(((_change(each), each.lemma) for each in alignments), least)
+    rules = [rule for rule in changes if rule][:_MOST_CHANGES]
     prefixes = _common(((each.prefixes, each.lemma) for each in alignments), least)
     lines = [
         _HEADING.format(forms=len(alignments), lemmas=lemmas),
@@ -39,16 +44,34 @@ def described(alignments: Sequence[Alignment], formation: Formation) -> str:
         *(f"{name} = {_words(suffixes)}" for name, suffixes in slots.items()),
         f"\n[classes.{CLASS}]",
         f"orders = [{_words(f'{name}?' for name in slots)}]",
-        f"changes = [{_words(['>'.join(rule) for rule in changes if rule][:_MOST_CHANGES])}]",
     ]
+    if rules:
+        lines.append(f"changes = [{_words(map('>'.join, rules))}]")
     if written := ["+".join(chain) for chain in prefixes if chain and _are_letters(chain)]:
         lines.append(f"prefixes = {_words(written[:_MOST_PREFIXES])}")
-    return "\n".join([*lines, *_formation_lines(formation), ""])
+    lines += _formation_lines(formation)
+    return "\n".join([*lines, *_irregular_lines(alignments, {(), *rules}, families), ""])
+
+
+def _irregular_lines(
+    alignments: Iterable[Alignment], rules: Collection[Chain], families: Mapping[str, float]
+) -> Iterator[str]:
+    """The stems of frequent lemmas that change in a way of their own."""
+    stems = defaultdict(set)
+    for each in alignments:
+        is_listable = families.get(each.lemma) and _are_letters((each.lemma, each.stem))
+        if is_listable and _change(each) not in rules:
+            stems[each.lemma].add(each.stem)
+    if stems:
+        yield "\n[irregular]"
+    for lemma in sorted(stems, key=lambda lemma: (-families[lemma], lemma))[:_MOST_IRREGULAR]:
+        yield f"{_words([lemma])} = {_words(sorted(stems[lemma]))}"
 
 
 def _formation_lines(formation: Formation) -> Iterator[str]:
-    if formation.suffixes:
+    if formation.suffixes and formation.dropped:
         yield f"\n[classes.parent]\nchanges = [{_words(f'{end}$>' for end in formation.dropped)}]"
+    if formation.suffixes:
         yield f'\n[regular]\n"{CLASS}>{CLASS}" = {_words(formation.suffixes)}'
     if formation.compounds:
         yield f'\n[compounds]\nheads = "{CLASS}"\nbare = "{CLASS}"'

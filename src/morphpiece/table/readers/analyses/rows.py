@@ -18,6 +18,7 @@ from morphpiece.table.report import BuildReport
 from morphpiece.table.resemblance import spells
 from morphpiece.table.rows import Inflection, Row
 from morphpiece.text.language import orthography
+from morphpiece.text.letters import plain
 
 Analyses = dict[str | None, int]
 """A word's analyses, each with the line where it first stands. None is an unknown word's."""
@@ -25,6 +26,7 @@ Analyses = dict[str | None, int]
 _HOMONYM_NUMBER = regex.compile(r"(?<=\p{L})_?\p{N}+$")
 _NO_LETTER = regex.compile(r"[^\p{L}\p{M}]")
 _HEAD_LETTERS = 3
+_PRONOUN_LETTERS = 3
 
 
 def analysed_rows(text: Text, report: BuildReport, options: ReadOptions) -> Iterator[Row] | None:
@@ -114,7 +116,9 @@ def _rows_of(
     if lemmas[0].islower():
         word = lower(word)
     if _is_function_word(parts):
-        return [Inflection(word, word, "", (), origin.source, origin.line)]
+        # A pronoun may decline as an adjective does: `allur`, `allt`. A suppletive one stays whole.
+        declines = head.is_pronoun and plain(word).startswith(plain(lemmas[0])[:_PRONOUN_LETTERS])
+        return [Inflection(lemmas[0] if declines else word, word, "", (), *origin[:2])]
     lemma = intern(_compound_lemma(word, lemmas[-1], lower) if len(stems) > 1 else lemmas[0])
     features = intern(";".join((head.word_class, *head.tags[1:]))) if head.word_class else ""
     row = Inflection(lemma, word, features, (), origin.source, origin.line)

@@ -3,15 +3,15 @@
 import re
 from typing import NamedTuple
 
-_FUNCTION = "function word"
+_FUNCTION, _PRONOUN = "function word", "pronoun"
 _TAGS_OF_CLASS = {
     "N": "n nn noun",
     "PROPN": "np prop propn nprop",
     "V": "v verb vblex vbser vbhaver vbmod vbsint vbdo vaux",
     "ADJ": "a adj",
     "ADV": "adv",
-    _FUNCTION: "adp art cc cconj cnjadv cnjcoo cnjsub conj cs det po post pr prep prn pron rel "
-    "sconj",
+    _FUNCTION: "adp art cc cconj cnjadv cnjcoo cnjsub conj cs po post pr prep rel sconj",
+    _PRONOUN: "det prn pron",
 }
 _CLASS_OF_TAG = {tag: name for name, tags in _TAGS_OF_CLASS.items() for tag in tags.split()}
 
@@ -37,12 +37,16 @@ class Part(NamedTuple):
 
     @property
     def is_function_word(self) -> bool:
-        return self.word_class == _FUNCTION
+        return self.word_class in (_FUNCTION, _PRONOUN)
+
+    @property
+    def is_pronoun(self) -> bool:
+        return self.word_class == _PRONOUN
 
     @property
     def is_content_word(self) -> bool:
         """A part with no tags stands before a compound's `#`."""
-        return self.word_class not in ("", _FUNCTION) or not self.tags
+        return self.word_class not in ("", _FUNCTION, _PRONOUN) or not self.tags
 
 
 def parts_of(analysis: str) -> list[Part]:
