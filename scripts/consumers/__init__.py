@@ -30,7 +30,7 @@ def round_trips(consumer: str, folder: Path, texts: Sequence[str]) -> list[Round
             rows = [ask("tokenize", content=text, add_special=True)["tokens"] for text in texts]
             return [RoundTrip(ids, ask("detokenize", tokens=ids)["content"]) for ids in rows]
     if consumer == "javascript":
-        program = ["node", _HERE / "worker.mjs", INSTALLED / "javascript", folder]
+        program: list[str | Path] = ["node", _HERE / "worker.mjs", INSTALLED / "javascript", folder]
         answers = _exchange(program, texts)
     elif consumer == "tokenizers-1":
         answers = in_python("tokenizers", folder, texts, PYTHONPATH=str(INSTALLED / consumer))

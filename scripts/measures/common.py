@@ -17,7 +17,7 @@ from morphpiece import MorphPieceError, Tokenizer
 GPT2, XLM_R = "openai-community/gpt2", "FacebookAI/xlm-roberta-base"
 
 
-class Usage(NamedTuple):
+class Expense(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float
@@ -74,7 +74,7 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def timed_command(*arguments: object) -> Usage:
+def timed_command(*arguments: object) -> Expense:
     """Run `morphpiece` in a process of its own."""
     # A child's peak memory starts at its parent's, so a small process stands between them.
     launcher = (
@@ -87,4 +87,4 @@ def timed_command(*arguments: object) -> Usage:
     done = subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True)
     if done.returncode:
         raise MorphPieceError(done.stderr.strip().rpartition("\n")[2])
-    return Usage(time.perf_counter() - started, *map(float, done.stdout.split()))
+    return Expense(time.perf_counter() - started, *map(float, done.stdout.split()))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from conftest import FIXTURES, on_python, train
 from morphpiece import Analyzer, MorphPieceError, MorphTable
+from morphpiece.fst.seams import learn_seams, seam_odds
 from morphpiece.table.workbench import induce
 from morphpiece.text.alignment import align
 
@@ -162,3 +163,20 @@ def test_a_change_inside_a_stem_is_charged_to_the_stem():
 def test_inducing_no_entry_is_an_error(text):
     with pytest.raises(MorphPieceError, match="the corpus has"):
         induce([text], language="eng")
+
+
+def test_the_table_s_cuts_are_likelier_than_other_places(english_table):
+    odds = seam_odds(learn_seams(english_table), "snogging")
+    assert max(odds) == odds[len("snogg") - 1] > 0
+
+
+def test_a_saved_analyzer_guesses_as_it_did(analyzer, tmp_path):
+    analyzer.save(tmp_path / "saved.fst")
+    readings = Analyzer.load(tmp_path / "saved.fst").alternatives("snogging", guess=True)
+    assert readings == analyzer.alternatives("snogging", guess=True)
+
+
+def test_seams_are_read_as_they_were_written():
+    stored = Analyzer.load(FIXTURES / "analyzer-v1-seams.fst")
+    (best, cost), *_ = stored.alternatives("snogging", guess=True)
+    assert (best.morphemes, cost) == (("snog", "#ing"), 16.3)

@@ -56,7 +56,7 @@ def _reading(context: Workspace, word: str, analysis: ZemberekParse) -> Candidat
     stem = analysis.root
     if word[: len(stem) - 1].translate(WITHOUT_CIRCUMFLEX) == stem[:-1]:
         stem = word[: len(stem) - 1] + stem[-1]
-    if not written and context.fold(stem) != word:
+    if not written and fold(context, stem) != word:
         stem = word if stem.islower() else _capitalized(word)
     return Candidate(
         stem,

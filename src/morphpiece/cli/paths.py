@@ -29,7 +29,7 @@ class _Declared:
         return ctx.meta.setdefault(__name__, cls()) if ctx else cls()
 
 
-class Input(click.ParamType):
+class Input(click.ParamType):  # type: ignore[type-arg]  # generic only in the latest click
     """A name that is read. `files_of` gives the files behind it."""
 
     name = "file"
@@ -46,7 +46,7 @@ class Input(click.ParamType):
         return value
 
 
-class Output(click.ParamType):
+class Output(click.ParamType):  # type: ignore[type-arg]  # generic only in the latest click
     """A name that is written. `files_of` gives the files that it stands for."""
 
     name = "file"

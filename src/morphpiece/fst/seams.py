@@ -46,7 +46,7 @@ def learn_seams(table: Mapping[str, tuple[str, ...]]) -> bytes:
             gradient = np.bincount(index.ravel(), errors.repeat(len(_WINDOWS)))
             squares[used] += gradient**2
             weights[used] -= _RATE * gradient / np.sqrt(squares[used])
-    return np.clip(np.rint(weights * _SCALE) + _ZERO, 0, 255).astype(np.uint8).tobytes()
+    return bytes(np.clip(np.rint(weights * _SCALE) + _ZERO, 0, 255).astype(np.uint8))
 
 
 def seam_odds(weights: bytes, word: str) -> list[float]:

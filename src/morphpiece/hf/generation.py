@@ -38,6 +38,11 @@ class MorphPieceStreamer(BaseStreamer):
         self._skip_prompt, self._skip_special = skip_prompt, skip_special_tokens
         self._reset()
 
+    def _reset(self) -> None:
+        self._stream: SettledText | None = None
+        self._pieces: SimpleQueue[str | None] = SimpleQueue()
+        self._looped, self._home_thread = Event(), get_ident()
+
     def __getstate__(self) -> dict[str, Any]:
         """Its settings alone: a queue cannot be copied."""
         return {**vars(self), "_pieces": None, "_looped": None}
@@ -78,11 +83,6 @@ class MorphPieceStreamer(BaseStreamer):
             print(flush=True)
         if self._on_text is None:
             self._pieces.put(None)
-
-    def _reset(self) -> None:
-        self._stream: SettledText | None = None
-        self._pieces: SimpleQueue[str | None] = SimpleQueue()
-        self._looped, self._home_thread = Event(), get_ident()
 
     @property
     def _prints(self) -> bool:

@@ -97,7 +97,7 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
                 setattr(self, key, wanted)
 
     @classmethod
-    def from_pretrained(  # type: ignore[override]
+    def from_pretrained(
         cls, pretrained_model_name_or_path: StrPath, *inputs: Any, **options: Any
     ) -> Any:
         """Load a saved folder, a repository on the Hub, a tokenizer's file or a bundled name."""
@@ -112,10 +112,10 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
     def __getattr__(self, name: str) -> Any:
         if name in MISSING_ATTRIBUTES:
             raise AttributeError(f"MorphPieceTokenizer has no {name}; {MISSING_ATTRIBUTES[name]}")
-        return super().__getattr__(name)
+        return super().__getattr__(name)  # type: ignore[no-untyped-call]
 
     def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, value)
+        super().__setattr__(name, value)  # type: ignore[no-untyped-call]
         if name.removesuffix("_id") in self.SPECIAL_TOKENS_ATTRIBUTES:
             self._find_mask()
 
@@ -154,7 +154,7 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
     def get_vocab(self) -> dict[str, int]:
         return self._codec.vocab()
 
-    def tokenize(  # type: ignore[override]
+    def tokenize(
         self, text: str, pair: str | None = None, add_special_tokens: bool = False, **kwargs: Any
     ) -> list[str]:
         return self._encode_plus(text, pair, add_special_tokens, **kwargs).tokens()
@@ -184,8 +184,9 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
             own = kwargs.get("tokenizer_kwargs") or {}
             kwargs["tokenizer_kwargs"] = {**own, "for_assistant_mask": True}
         chat = super().apply_chat_template(*args, **kwargs)
-        has_masks = isinstance(chat, BatchEncoding) and "assistant_masks" in chat
-        return with_whole_replies(self._codec, chat) if has_masks else chat
+        if isinstance(chat, BatchEncoding) and "assistant_masks" in chat:
+            return with_whole_replies(self._codec, chat)
+        return chat
 
     def parse_response(self, response: Any, *args: Any, **kwargs: Any) -> Any:
         """Ids are parsed as their text, since transformers reads ids only with `tokenizers`."""

@@ -74,7 +74,7 @@ def build(
 
 def _check_outputs(recipe: Recipe, folder: Path, cache: Path) -> None:
     check_writable_folder(folder)
-    inputs = [recipe.path, *recipe.overrides, *filter(None, [recipe.grammar])]
+    inputs: list[StrPath] = [recipe.path, *recipe.overrides, *filter(None, [recipe.grammar])]
     inputs += [path for each in recipe.ingredients for path in files_of(each)]
     # A grammar is only written where the recipe gives none.
     names = [name for name in OUTPUTS if name != LEARNED_GRAMMAR or not recipe.grammar]
@@ -105,7 +105,7 @@ def _published(stage: Path, folder: Path) -> Iterator[Path]:
 def _table_key(workspace: Workspace) -> str:
     recipe = workspace.recipe
     settings = recipe.language, recipe.entries, recipe.inner_characters, bool(recipe.grammar)
-    files = [*recipe.overrides, *filter(None, [recipe.grammar])]
+    files: list[StrPath] = [*recipe.overrides, *filter(None, [recipe.grammar])]
     return digest([settings, list(map(workspace.key, recipe.ingredients))], files)
 
 

@@ -17,7 +17,7 @@ _MAX_CELL_CHARACTERS = 2**31 - 1
 
 
 class Column(NamedTuple):
-    index: int
+    position: int
     delimiter: str
     header: Sequence[str] = ()
     header_line: int = 0

@@ -21,7 +21,7 @@ class Rewrite(NamedTuple):
         return self.pattern.sub(self.replacement, text, 1)
 
 
-class Place(NamedTuple):
+class OrderPlace(NamedTuple):
     """A place in an order of suffixes, and the slots that may stand there."""
 
     slots: tuple[str, ...]
@@ -32,7 +32,7 @@ class Place(NamedTuple):
 class WordClass:
     part: str
     """The part of speech: the class's own name, unless it is a further paradigm of another."""
-    orders: tuple[tuple[Place, ...], ...]
+    orders: tuple[tuple[OrderPlace, ...], ...]
     changes: tuple[tuple[Rewrite, ...], ...]
     """Stages, each of which applies one of its rules or none."""
     citations: tuple[str, ...]

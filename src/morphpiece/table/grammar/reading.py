@@ -20,7 +20,7 @@ from morphpiece.table.grammar.definition import (
     Formation,
     Grammar,
     Linker,
-    Place,
+    OrderPlace,
     Rewrite,
     WordClass,
 )
@@ -131,12 +131,12 @@ def _word_class(
 
 def _order(
     section: Section, order: str, groups: Mapping[str, tuple[str, ...]]
-) -> tuple[Place, ...]:
+) -> tuple[OrderPlace, ...]:
     if len(order.split()) > MOST_PLACES:
         raise section.mistake("orders", f"an order has over {MOST_PLACES} slots; make two of it")
     names = [(written.removesuffix("?"), written.endswith("?")) for written in order.split()]
     return tuple(
-        Place(groups[_known(section, "orders", name, groups, "slot or group")], optional)
+        OrderPlace(groups[_known(section, "orders", name, groups, "slot or group")], optional)
         for name, optional in names
     )
 

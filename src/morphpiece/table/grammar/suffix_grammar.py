@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from morphpiece.table.grammar.definition import Grammar, Place, Rewrite
+from morphpiece.table.grammar.definition import Grammar, OrderPlace, Rewrite
 from morphpiece.text.letters import plain, shared_letters
 
 # Below this likeness to every stem of a lemma, a form is suppletive or the source is wrong.
@@ -124,7 +124,7 @@ class SuffixGrammar:
         orders = self._grammar.classes[word_class].orders
         return tuple(sorted({end for order in orders for end in self._filled(letters, order)}))
 
-    def _fill(self, letters: str, order: tuple[Place, ...]) -> tuple[SuffixChain, ...]:
+    def _fill(self, letters: str, order: tuple[OrderPlace, ...]) -> tuple[SuffixChain, ...]:
         """The shortest chains, for optional slots that share their suffixes give very many."""
         if not letters:
             return (SuffixChain((), ()),) if all(place.optional for place in order) else ()

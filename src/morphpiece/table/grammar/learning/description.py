@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from morphpiece.table.grammar.learning.formation import CLASS, Formation
+from morphpiece.table.grammar.learning.formation import CLASS, FoundFormation
 from morphpiece.table.grammar.learning.forms import Alignment
 from morphpiece.table.grammar.reading import LETTERS
 from morphpiece.text.letters import shared_start
@@ -28,7 +28,7 @@ _HEADING = """\
 
 
 def described(
-    alignments: Sequence[Alignment], formation: Formation, families: Mapping[str, float]
+    alignments: Sequence[Alignment], formation: FoundFormation, families: Mapping[str, float]
 ) -> str:
     """`families` has the frequency of each lemma, over all its forms."""
     lemmas = len({each.lemma for each in alignments})
@@ -68,7 +68,7 @@ def _irregular_lines(
         yield f"{_words([lemma])} = {_words(sorted(stems[lemma]))}"
 
 
-def _formation_lines(formation: Formation) -> Iterator[str]:
+def _formation_lines(formation: FoundFormation) -> Iterator[str]:
     if formation.suffixes and formation.dropped:
         yield f"\n[classes.parent]\nchanges = [{_words(f'{end}$>' for end in formation.dropped)}]"
     if formation.suffixes:

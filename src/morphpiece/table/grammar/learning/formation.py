@@ -21,7 +21,7 @@ _SUFFIX_SHARE, _SUFFIX_PRECISION = 0.002, 0.5
 _DROPPED_SHARE = 0.05
 
 
-class Formation(NamedTuple):
+class FoundFormation(NamedTuple):
     suffixes: Sequence[str] = ()
     dropped: Sequence[str] = ()
     """What a lemma may lose before a derivational suffix."""
@@ -31,7 +31,7 @@ class Formation(NamedTuple):
     not_parts: Sequence[str] = ()
 
 
-def learn_formation(families: Mapping[str, float], forms: Sequence[Alignment]) -> Formation:
+def learn_formation(families: Mapping[str, float], forms: Sequence[Alignment]) -> FoundFormation:
     """`families` has the frequency of each lemma, over all its forms."""
     in_use = (
         lemma for lemma in families if families[lemma] and lemma.isalpha() and lemma.islower()
@@ -39,17 +39,19 @@ def learn_formation(families: Mapping[str, float], forms: Sequence[Alignment]) -
     ranked = nlargest(_MOST_LEMMAS, in_use, key=lambda lemma: (families[lemma], lemma))
     lemmas = {lemma: families[lemma] for lemma in ranked}
     if len(lemmas) < _LEAST_LEMMAS:
-        return Formation()
+        return FoundFormation()
     dropped = _usually_dropped(forms)
     suffixes = _suffixes(lemmas, dropped)
     long = [lemma for lemma in lemmas if len(lemma) >= _LONG_WORD]
     modifiers = [list(_modifiers(lemma, lemmas)) for lemma in long]
     bare = sum(any(map(lemmas.__contains__, each)) for each in modifiers)
     if not long or bare < _COMPOUND_SHARE * len(long):
-        return Formation(suffixes, dropped)
+        return FoundFormation(suffixes, dropped)
     unlisted = (each for each in modifiers if not any(map(lemmas.__contains__, each)))
     links = _links([modifier for each in unlisted for modifier in each], lemmas, forms, bare)
-    return Formation(suffixes, dropped, True, links, [each for each in suffixes if each in lemmas])
+    return FoundFormation(
+        suffixes, dropped, True, links, [each for each in suffixes if each in lemmas]
+    )
 
 
 def _usually_dropped(forms: Sequence[Alignment]) -> list[str]:

@@ -10,7 +10,7 @@ from morphpiece.errors import MorphPieceError
 from morphpiece.progress import track
 from morphpiece.storage.documents import Text
 from morphpiece.table.readers.analyses.output import OutputStyle, output_style
-from morphpiece.table.readers.analyses.tags import Part, has_tags, parts_of
+from morphpiece.table.readers.analyses.tags import TaggedLemma, has_tags, parts_of
 from morphpiece.table.readers.format import BrokenRow, Noise, Origin, checked_word, marked_row
 from morphpiece.table.readers.listing import ReadOptions
 from morphpiece.table.readers.lists import SEGMENTATIONS, pieces_of
@@ -87,7 +87,7 @@ def _analyses_by_word(
     return words
 
 
-def _check_is_best(parts: list[Part], readings: list[list[Part]]) -> None:
+def _check_is_best(parts: list[TaggedLemma], readings: list[list[TaggedLemma]]) -> None:
     """Analyzers list their readings in no order, and find compounds in many simple words."""
     if not _is_function_word(parts) and any(map(_is_function_word, readings)):
         raise Noise("function word")
@@ -95,17 +95,17 @@ def _check_is_best(parts: list[Part], readings: list[list[Part]]) -> None:
         raise Noise("a reading has fewer stems")
 
 
-def _is_function_word(parts: list[Part]) -> bool:
+def _is_function_word(parts: list[TaggedLemma]) -> bool:
     return len(parts) == 1 and parts[0].is_function_word
 
 
-def _stems(parts: list[Part]) -> list[Part]:
+def _stems(parts: list[TaggedLemma]) -> list[TaggedLemma]:
     """Without the clitics."""
     return [part for part in parts if part.is_content_word] or parts[:1]
 
 
 def _rows_of(
-    word: str, analysis: str, parts: list[Part], origin: Origin, lower: Callable[[str], str]
+    word: str, analysis: str, parts: list[TaggedLemma], origin: Origin, lower: Callable[[str], str]
 ) -> list[Row]:
     pieces = [] if has_tags(analysis) else pieces_of(word, analysis)
     if len(pieces) > 1 and spells(word, pieces) and analysis[1:].islower():
@@ -125,7 +125,7 @@ def _rows_of(
     return [row, marked_row(lemma, lemmas, origin)] if len(stems) > 1 else [row]
 
 
-def _lemma(part: Part, word: str) -> str:
+def _lemma(part: TaggedLemma, word: str) -> str:
     lemma = checked_word(part.lemma if part.lemma in word else _HOMONYM_NUMBER.sub("", part.lemma))
     if any(sign not in word for sign in _NO_LETTER.findall(lemma)):
         raise Noise("unclear analysis")

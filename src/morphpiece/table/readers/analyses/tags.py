@@ -23,7 +23,7 @@ _PART = re.compile(r"([^<>+#]+)((?:<[^<>]*>)*)")
 _TAG = re.compile(r"<\+?([^<>]*)>")
 
 
-class Part(NamedTuple):
+class TaggedLemma(NamedTuple):
     """A word, a part of a compound, or a clitic."""
 
     lemma: str
@@ -49,12 +49,12 @@ class Part(NamedTuple):
         return self.word_class not in ("", _FUNCTION, _PRONOUN) or not self.tags
 
 
-def parts_of(analysis: str) -> list[Part]:
+def parts_of(analysis: str) -> list[TaggedLemma]:
     text = _SQUARE_TAG.sub(r"<\1>", _WORD_ID.sub(r"\1", _SILENT.sub("", analysis)))
     if "<" not in text:
         text = _PLUS_TAG.sub(r"<\1>", text)
     text = re.sub(r"^(?:<[^<>]*>)+", "", text)
-    return [Part(lemma, tuple(_TAG.findall(tags))) for lemma, tags in _PART.findall(text)]
+    return [TaggedLemma(lemma, tuple(_TAG.findall(tags))) for lemma, tags in _PART.findall(text)]
 
 
 def has_tags(analysis: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from morphpiece.errors import MorphPieceError
 from morphpiece.table.readers.hunspell.parsing import AffixRule, Flags, condition_pattern
 
-Chain = tuple[AffixRule, ...]
+RuleChain = tuple[AffixRule, ...]
 """The affixes on one side of a headword, the inner first."""
 
 _STEPS_AT_FIRST = 20_000_000
@@ -100,7 +100,7 @@ class AffixSide:
 
     def put_back(
         self, word: str, affixes: tuple[Alike, ...], flags: Iterable[Set[str]]
-    ) -> list[tuple[str, Chain]]:
+    ) -> list[tuple[str, RuleChain]]:
         """Undo `taken_off` in each way that the conditions and any of `flags` allow."""
         if not affixes:
             return [(word, ())]

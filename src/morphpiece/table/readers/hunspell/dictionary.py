@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from morphpiece.table.readers.hunspell.affixes import AffixSide, Alike, Chain, Effort
+from morphpiece.table.readers.hunspell.affixes import AffixSide, Alike, Effort, RuleChain
 from morphpiece.table.readers.hunspell.parsing import AffixFile, Flags, Headword
 
 # Other rules join two words, as `l'` and the hyphen of a compound do.
@@ -17,8 +17,8 @@ _SUFFIX = regex.compile(r"[\p{L}\p{M}\p{Cf}]*(?:['’·][\p{L}\p{M}]+)*")
 class WordForm(NamedTuple):
     word: str
     headword: Headword
-    prefixes: Chain
-    suffixes: Chain
+    prefixes: RuleChain
+    suffixes: RuleChain
 
 
 class HunspellDictionary:
@@ -127,12 +127,13 @@ class HunspellDictionary:
                 if self._allows(headword, before, after):
                     yield WordForm(word, headword, before, after)
 
-    def _allows(self, headword: Headword, prefixes: Chain, suffixes: Chain) -> bool:
+    def _allows(self, headword: Headword, prefixes: RuleChain, suffixes: RuleChain) -> bool:
         affixes = prefixes + suffixes
         if not affixes:
             return self._needs_affix not in headword.flags
+        admitting = [headword.flags, *(rule.flags for rule in prefixes)]
         return (
-            (not suffixes or any(suffixes[0].flag in each.flags for each in (headword, *prefixes)))
+            (not suffixes or any(suffixes[0].flag in flags for flags in admitting))
             and not all(self._needs_affix in rule.flags for rule in affixes)
             and (not (prefixes and suffixes) or all(rule.crosses for rule in affixes))
             and any(self._circumfix in rule.flags for rule in prefixes)
