@@ -1,7 +1,7 @@
 """A corpus's documents in blocks, from any place at which an earlier run stopped."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -79,6 +79,9 @@ def in_blocks(
         yield texts, places
 
 
-def digest_bytes(texts: Sequence[str]) -> bytes:
-    """What a shard's `text_sha256` is taken over. It does not depend on where blocks end."""
-    return "\0".join([*texts, ""]).encode(errors="surrogatepass")
+def add_to_digest(update: Callable[[bytes], object], texts: Sequence[str]) -> None:
+    """Feed a shard's `text_sha256`. It does not depend on where blocks end."""
+    joined = "\0".join(texts)
+    for start in range(0, len(joined), _BLOCK_CHARACTERS):  # so as not to copy a huge document
+        update(joined[start : start + _BLOCK_CHARACTERS].encode(errors="surrogatepass"))
+    update(b"\0")

@@ -18,7 +18,13 @@ from morphpiece.errors import MorphPieceError
 from morphpiece.portable import PortableTokenizer
 from morphpiece.preprocess import folder as folders
 from morphpiece.preprocess import manifest as manifests
-from morphpiece.preprocess.documents import CorpusReader, Place, PlaceAfter, digest_bytes, in_blocks
+from morphpiece.preprocess.documents import (
+    CorpusReader,
+    Place,
+    PlaceAfter,
+    add_to_digest,
+    in_blocks,
+)
 from morphpiece.preprocess.manifest import Manifest
 from morphpiece.preprocess.resuming import place_after, resumed
 from morphpiece.preprocess.shards import (
@@ -138,7 +144,7 @@ class _Job:
                 count = min(count, len(ends))
                 end = ends[count - 1]
                 shard.add(ids[:end], lengths[:count])
-                text_digest.update(digest_bytes(texts[:count]))
+                add_to_digest(text_digest.update, texts[:count])
                 if count < len(ends):
                     rest = _Block(ids[end:], lengths[count:], texts[count:], places[count:])
                 if shard.tokens >= manifest["shard_tokens"]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.preprocess import manifest as manifests
-from morphpiece.preprocess.documents import CorpusReader, Place, digest_bytes, in_blocks
+from morphpiece.preprocess.documents import CorpusReader, Place, add_to_digest, in_blocks
 from morphpiece.preprocess.folder import holds, shard_files, shard_path
 from morphpiece.preprocess.manifest import MANIFEST, Manifest
 from morphpiece.progress import track
@@ -114,7 +114,7 @@ def _read_again(
     for shard in track(shards, "Checking the shards", len(shards)):
         digest, place = hashlib.sha256(), start
         for texts, places in in_blocks(islice(documents, shard["documents"])):
-            digest.update(digest_bytes(texts))
+            add_to_digest(digest.update, texts)
             place = Place(*places[-1])
         if digest.hexdigest() != shard.get("text_sha256"):
             return
