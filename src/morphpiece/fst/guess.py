@@ -55,13 +55,25 @@ _WITH_SEAMS = Prices(
     whole_word=1.2,
     seam=-0.4,
 )
+# A small table knows few stems, so the fitted prices, which favour those, come in only by degrees.
+_OF_SMALL_TABLE = _WITHOUT_SEAMS._replace(seam=_WITH_SEAMS.seam)
+_SMALL_SEAMS, _LARGE_SEAMS = 40_000, 800_000  # those of about 2,000 and 40,000 words
+
+
+def _prices_for(seams: bytes) -> Prices:
+    if not seams:
+        return _WITHOUT_SEAMS
+    grown = math.log(len(seams) / _SMALL_SEAMS, _LARGE_SEAMS / _SMALL_SEAMS)
+    share = min(max(grown, 0), 1)
+    pairs = zip(_OF_SMALL_TABLE, _WITH_SEAMS, strict=True)
+    return Prices(*(small + share * (large - small) for small, large in pairs))
 
 
 class StemGuesser:
     def __init__(self, transducer: Transducer, seams: bytes = b"") -> None:
         self._transducer = transducer
         self._seams = seams
-        self._prices = _WITH_SEAMS if seams else _WITHOUT_SEAMS
+        self._prices = _prices_for(seams)
 
     def lookup(self, word: str) -> Lookup:
         """The known morphemes and the unknown stems that each stretch of the word could be."""
