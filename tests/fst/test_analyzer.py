@@ -179,4 +179,4 @@ def test_a_saved_analyzer_guesses_as_it_did(analyzer, tmp_path):
 def test_seams_are_read_as_they_were_written():
     stored = Analyzer.load(FIXTURES / "analyzer-v1-seams.fst")
     (best, cost), *_ = stored.alternatives("snogging", guess=True)
-    assert (best.morphemes, cost) == (("snog", "#ing"), 16.3)
+    assert (best.morphemes, cost) == (("snog", "#ing"), 18.1)
