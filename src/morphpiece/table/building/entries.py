@@ -38,7 +38,13 @@ def build_entries(source: Iterable[Row], report: BuildReport, plan: Plan) -> Ite
         steps.sort(key=attrgetter("word"))
         evidence = Evidence(steps, frequencies)
         chooser = ParentChooser(evidence, plan.usage.function_words, plan.overrides.banned)
-        entries = _chained(steps, _Linker({e.word: e for e in entries}, chooser, report))
+        linker = _Linker({entry.word: entry for entry in entries}, chooser, report)
+        entries = _chained(steps, linker)
+        if made:
+            # A row may spell out a word that the grammar split, as `di# mula #i` does `mulai`.
+            overridden = (entry for entry in made if entry.word in plan.overrides.entries)
+            corrected = plan.overrides.corrector(overridden)
+            entries = (each if each.word in linker.given else corrected(each) for each in entries)
     del made, given, has_row
     spellings = defaultdict(list)
     for marked, word in marked_words.items():

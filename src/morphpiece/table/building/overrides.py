@@ -7,7 +7,7 @@ undoing   un# do #ing   split it so
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from morphpiece.errors import MorphPieceError
@@ -37,21 +37,26 @@ class Overrides:
 
     def apply(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         """Correct the entries. With `number` kept whole, `numb #er #s` becomes `number #s`."""
-        if not self.entries and not self.banned:
-            yield from entries
-            return
         entries = list(entries)
-        changes = self._changes(entries)
-        starts = {morphemes[0] for morphemes in changes} | self.banned
-        absent = dict(self.entries)
+        corrected, absent = self.corrector(entries), dict(self.entries)
         for entry in entries:
             if entry.word in self.entries:
                 yield absent.pop(entry.word)._replace(frequency=entry.frequency)
-            elif starts.isdisjoint(entry.morphemes):
-                yield entry
             else:
-                yield entry._replace(morphemes=self._corrected(entry, changes))
+                yield corrected(entry)
         yield from absent.values()
+
+    def corrector(self, entries: Iterable[Entry]) -> Callable[[Entry], Entry]:
+        """Corrects any word that is built on one of `entries`, as that was split before."""
+        changes = self._changes(entries) if self.entries or self.banned else {}
+        starts = {morphemes[0] for morphemes in changes} | self.banned
+
+        def corrected(entry: Entry) -> Entry:
+            if starts.isdisjoint(entry.morphemes):
+                return entry
+            return entry._replace(morphemes=self._corrected(entry, changes))
+
+        return corrected
 
     def _changes(self, entries: Iterable[Entry]) -> dict[Morphemes, list[str]]:
         """Runs of morphemes that stand for a word whose split is to change."""
