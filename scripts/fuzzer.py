@@ -7,6 +7,7 @@ import contextlib
 import sys
 from array import array
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import atheris
@@ -18,10 +19,13 @@ from morphpiece.storage import container
 _FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
 _TOKENIZERS = [Tokenizer.load(path) for path in sorted(_FIXTURES.glob("*.morphpiece"))]
 _ORACLES = [PythonEngine(tokenizer._model) for tokenizer in _TOKENIZERS]
-_PHRASE = "Reblogging UNLOCKED raincoats, Anna's cat travelled 12345 (naïvely) to Zor 中"
+_PHRASE = "Reblogging UNLOCKED raincoats, Anna's cat travelled 12345 (naïvely) l'eau.x1 कि 中"
 _FRAGMENTS = [
     b" ",
-    *(word.encode() for word in "un re ing ed s bat t ness Walk RAIN coat 's é".split()),
+    *(
+        word.encode()
+        for word in "un re ing ed s bat t ness Walk RAIN coat 's é l' क ि \u200c".split()
+    ),
 ]
 
 
@@ -61,13 +65,14 @@ def _changed(contents: container.Contents, data: bytes) -> container.Contents:
 
 def load(data: bytes) -> None:
     with contextlib.suppress(MorphPieceError):
-        if len(data) % 4 == 3:
+        if (which := len(data) % (len(_TOKENIZERS) + 1)) == len(_TOKENIZERS):
             saved = container.pack("analyzer", _changed(_ANALYZER, data))
             analyzer = Analyzer._from_bytes(saved, "fuzzed")
             for word in _PHRASE.lower().split():
                 analyzer.analyze(word)
         else:
-            contents = _TOKENIZERS[len(data) % 4]._model.to_contents()
+            # The samples would refuse most changes before the kernel had run on them.
+            contents = replace(_TOKENIZERS[which]._model, samples=()).to_contents()
             tokenizer = Tokenizer(container.pack("tokenizer", _changed(contents, data)))
             tokenizer.decode_bytes(
                 [*tokenizer.encode(_PHRASE.encode() + data), *range(tokenizer.vocab_size)]

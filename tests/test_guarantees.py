@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conftest import DATA, on_python, reloaded, train
-from morphpiece import MorphTable
+from conftest import DATA, FIXTURES, on_python, reloaded, train
+from morphpiece import MorphTable, Tokenizer
 
 FRAGMENTS = [
     *"walk un re ing ed s bat batt happi ness travel led rain coat Walk UN ING Zor blax".split(),
@@ -25,6 +25,8 @@ FRAGMENTS = [
         "\ud83d",
         "\udc80",
     ),
+    *"l' L’ d qu _ :// कि ताब ें ि \u200c \u200d".split(),
+    "कि" * 38,
     *("<|endoftext|>", "<cap>", "a" * 79, " " * 80, "9" * 81, "-" * 70),
 ]
 texts = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=14).map("".join)
@@ -41,11 +43,15 @@ SETTINGS = {
     "plain": {"table": None, "digits": "l2r", "vocab_size": 1600},
     "cramped": {"vocab_size": 330, "analyzer": None},
     "joint": {},
+    **{path.stem: None for path in sorted(FIXTURES.glob("*.morphpiece"))},
 }
 
 
 @pytest.fixture(scope="module", params=SETTINGS)
 def pair(request, english_table):
+    if SETTINGS[request.param] is None:
+        tokenizer = Tokenizer.load(FIXTURES / f"{request.param}.morphpiece")
+        return tokenizer, on_python(tokenizer)
     table = english_table
     if request.param == "joint":
         table = [

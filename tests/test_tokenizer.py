@@ -19,7 +19,7 @@ from morphpiece import Analysis, MorphPieceError, Tokenizer
         ("blogging", "blog #ing"),
         ("home, the 12", "home , the 1 2"),
         ("cat's", "cat #'s"),
-        ("1cat", "1 <glue> cat"),
+        ("1cat", "1## cat"),
     ],
 )
 def test_tokens(tok, text, tokens):

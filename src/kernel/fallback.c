@@ -1,5 +1,5 @@
-/* Mirrors fallback.py. Each scheme thins the starts of a unit's characters out to its pieces'. */
-#include "vocabulary.h"
+/* Each scheme thins the starts of a unit's characters out to its pieces'. */
+#include "fallback.h"
 
 enum { UNKNOWN_COST = 1 << 16 };
 
@@ -18,6 +18,20 @@ static inline uint32_t joined_id(const Pieces *pieces, uint32_t first, uint32_t 
     if (text.size > pieces->vocabulary->longest_piece) return NONE;
     Kind kind = pieces->starts[first] ? continued(pieces->kind) : pieces->kind;
     return token_id(pieces->vocabulary, kind, text);
+}
+
+static void keep_clusters(Pieces *pieces, const Scanner *scanner) {
+    uint32_t kept = 0;
+    for (uint32_t first = 0, end; first < pieces->count; first = end) {
+        end = first + 1;
+        while (end < pieces->count &&
+               clings(scanner, slice(pieces->unit, pieces->starts[end], pieces->unit.size)))
+            end++;
+        bool has_token = end > first + 1 && joined_id(pieces, first, end) != NONE;
+        for (uint32_t at = has_token ? end : first + 1; at <= end; at++)
+            pieces->starts[++kept] = pieces->starts[at];
+    }
+    pieces->count = kept;
 }
 
 static void merge_pairs(Pieces *pieces) {
@@ -71,7 +85,10 @@ static void take_likeliest(Pieces *pieces) {
     pieces->count = taken;
 }
 
-uint32_t *encode_pieces(const Vocabulary *vocabulary, Kind kind, Text unit, uint32_t *out) {
+uint32_t *encode_pieces(const Vocabulary *vocabulary, const Scanner *scanner, Unit whole,
+                        uint32_t *out) {
+    const Kind kind = whole.kind;
+    const Text unit = whole.text;
     assert(unit.size && unit.size <= MAX_UNIT_BYTES);
     if ((*out = token_id(vocabulary, kind, unit)) != NONE) return out + 1;
     Pieces pieces;
@@ -79,6 +96,7 @@ uint32_t *encode_pieces(const Vocabulary *vocabulary, Kind kind, Text unit, uint
     pieces.kind = kind;
     pieces.unit = unit;
     pieces.count = character_starts(unit, pieces.starts, MAX_UNIT_BYTES);
+    if (scanner->has_clusters && pieces.count < unit.size) keep_clusters(&pieces, scanner);
     switch (vocabulary->fallback) {
         case WORDPIECE: take_longest(&pieces); break;
         case UNIGRAM: take_likeliest(&pieces); break;

@@ -12,7 +12,7 @@ void model_load(Loader *loader, Model *model, Settings settings) {
         require(loader, row_length(ids, row) && row_length(ids, row) < 2 * MAX_MORPHEMES,
                 "clitics");
     }
-    scanner_load(loader, &model->scanner, settings.digits, clitics);
+    scanner_load(loader, &model->scanner, settings.digits, clitics, &model->vocabulary);
     model->find_spaces = choose_space_finder(settings.simd);
 
     model->morpheme_tokens = ALLOCATE(loader, MorphemeToken, morphology->lookup.morphemes.count);
@@ -49,7 +49,8 @@ static uint32_t *encode_reading(const Model *model, const Reading *reading, uint
         }
         if (token.role != STEM) return NULL;
         Text stem = text_at(model->morphology.lookup.morphemes, number);
-        for (uint32_t *end = encode_pieces(vocabulary, STEM, stem, out); out < end; out++) {
+        for (uint32_t *end = encode_pieces(vocabulary, &model->scanner, (Unit){STEM, stem}, out);
+             out < end; out++) {
             if (vocabulary->tokens[*out].kind == BYTE) return NULL;
         }
     }
@@ -60,6 +61,7 @@ static uint32_t *encode_reading(const Model *model, const Reading *reading, uint
 uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t *out) {
     const Vocabulary *vocabulary = &model->vocabulary;
     if (unit.kind == CLITIC) {
+        if ((*out = textmap_get(&model->scanner.elisions, 0, unit.text)) != NONE) return out + 1;
         Rows ids = model->clitic_ids;
         uint32_t row = textmap_get(&model->scanner.clitics, 0, unit.text);
         assert(row != NONE); /* the scanner found it there */
@@ -77,5 +79,5 @@ uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t 
             return end;
         }
     }
-    return encode_pieces(vocabulary, unit.kind, unit.text, out);
+    return encode_pieces(vocabulary, &model->scanner, unit, out);
 }

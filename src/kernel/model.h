@@ -1,7 +1,7 @@
 /* Everything that decides a tokenizer's ids, and the ids of one unit. Mirrors model.py. */
 #pragma once
 
-#include "pretokenize.h"
+#include "fallback.h"
 #include "routing.h"
 
 typedef struct {

@@ -9,10 +9,15 @@ typedef struct {
     Numbers range_starts, range_classes;
     uint8_t *basic_classes; /* one for each code point of the basic plane */
     DigitMode digits;
-    TextMap clitics;
+    TextMap clitics, elisions; /* to a row of ids, and to an id */
+    bool has_clusters;
 } Scanner;
 
-void scanner_load(Loader *loader, Scanner *scanner, DigitMode digits, Texts clitics);
+void scanner_load(Loader *loader, Scanner *scanner, DigitMode digits, Texts clitics,
+                  const Vocabulary *vocabulary);
+
+/* Whether the first character of a text forms a cluster with the one before it. */
+bool clings(const Scanner *scanner, Text text);
 
 typedef struct {
     Kind kind;

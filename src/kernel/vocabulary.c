@@ -20,6 +20,20 @@ static void find_fixed_tokens(Loader *loader, Vocabulary *vocabulary) {
     }
 }
 
+static void find_twins(Loader *loader, Vocabulary *vocabulary, Numbers tied) {
+    vocabulary->twins = ALLOCATE(loader, uint32_t, vocabulary->texts.count);
+    memset(vocabulary->twins, 0xFF, vocabulary->texts.count * sizeof(uint32_t));
+    for (uint32_t at = 0; at < tied.count; at++) {
+        uint32_t twin = tied.values[at];
+        Token token = vocabulary->tokens[twin];
+        bool may_be_tied = token.kind == DIGITS || token.kind == OPENING || token.kind == SEPARATOR;
+        require(loader, may_be_tied && !token.follows, "tied tokens");
+        uint32_t id = token_id(vocabulary, token.kind, text_at(vocabulary->texts, twin));
+        require(loader, id != NONE && vocabulary->twins[id] == NONE, "tied tokens");
+        vocabulary->twins[id] = twin;
+    }
+}
+
 void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, uint32_t casings) {
     Texts texts = vocabulary->texts = load_texts(loader, "tokens");
     Array kinds = find_array(loader, "tokens.kinds", texts.count, KINDS);
@@ -33,6 +47,10 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
     Numbers *case_ids = &vocabulary->case_ids;
     case_ids->values = ALLOCATE(loader, uint32_t, 2 * (size_t)casings);
 
+    Numbers tied = load_numbers(loader, "tokens.tied", ANY_COUNT, texts.count);
+    bool *is_tied = ALLOCATE(loader, bool, texts.count);
+    for (uint32_t at = 0; at < tied.count; at++) is_tied[tied.values[at]] = true;
+
     TextMapBuilder ids = textmap_start(loader, &vocabulary->ids, texts.bytes, texts.count);
     ids.replaced = ALLOCATE(loader, uint32_t, texts.count);
     memset(ids.replaced, 0xFF, texts.count * sizeof(uint32_t));
@@ -42,7 +60,7 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
         require(loader, text.size && (text.size <= MAX_UNIT_BYTES || kind == SPECIAL), "tokens");
         vocabulary->tokens[id] =
             (Token){kind, (uint8_t)value_at(follows, id), (uint8_t)value_at(whole, id)};
-        textmap_add(&ids, kind, text, id);
+        if (!is_tied[id]) textmap_add(&ids, kind, text, id);
         uint64_t key = text_key(kind, text);
         vocabulary->key_bits[word_of_key(key)] |= bits_of_key(key);
         if (kind < CLITIC && text.size > vocabulary->longest_piece) {
@@ -58,4 +76,5 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
         require(loader, ids.replaced[id] == NONE, "tokens");
     require(loader, case_ids->count == 2 * casings, "case markers");
     find_fixed_tokens(loader, vocabulary);
+    find_twins(loader, vocabulary, tied);
 }

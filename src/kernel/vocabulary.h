@@ -1,4 +1,4 @@
-/* Tokens, and the fallback that cuts a unit into them. Mirrors vocabulary.py and fallback.py. */
+/* Tokens, and the spaces that they imply. Mirrors vocabulary.py. */
 #pragma once
 
 #include "textmap.h"
@@ -25,7 +25,8 @@ static inline unsigned takes_of(Token token) {
 typedef struct {
     Texts texts;
     Token *tokens;
-    TextMap ids;
+    TextMap ids;     /* of all but the tied tokens */
+    uint32_t *twins; /* each token's tied twin, or NONE */
     /* Most pairs of pieces are no token, and these bits say so without a cache miss. */
     uint64_t key_bits[KEY_WORDS];
     Fallback fallback;
@@ -36,10 +37,6 @@ typedef struct {
 } Vocabulary;
 
 void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, uint32_t casings);
-
-/* Writes at most one id for each byte, and returns their end. */
-uint32_t *encode_pieces(const Vocabulary *vocabulary, Kind kind, Text unit, uint32_t *out);
-uint32_t *encode_bytes(const Vocabulary *vocabulary, Text text, uint32_t *out);
 
 static inline size_t word_of_key(uint64_t key) { return mix(key) >> 52; }
 

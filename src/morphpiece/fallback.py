@@ -1,19 +1,20 @@
 """The fallback route: a unit is cut into pieces of whole characters, or bytes where those run out.
 
-Any token that the letters spell may be a piece, so stems serve as pieces too.
+Any token that the letters spell may be a piece, so stems serve as pieces too. A cluster, which is
+a character with the marks on it, is never cut if it has a token.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from itertools import pairwise
 
-from morphpiece.text.pretokenize import Unit, continued
+from morphpiece.text.pretokenize import Scanner, Unit, continued
 from morphpiece.vocabulary import BYTES, UNKNOWN_COST, Token, Vocabulary
 
 Lookup = Callable[[int, int], int | None]
-"""The id of the characters from a start to an end, if they have one."""
+"""The id of the text between two of the places where it may be cut, if it has one."""
 
 
-def encode_pieces(vocabulary: Vocabulary, unit: Unit) -> list[int]:
+def encode_pieces(vocabulary: Vocabulary, scanner: Scanner, unit: Unit) -> list[int]:
     ids = vocabulary.ids
     if unit in ids:
         return [ids[unit]]
@@ -22,13 +23,25 @@ def encode_pieces(vocabulary: Vocabulary, unit: Unit) -> list[int]:
     def piece(start: int, end: int) -> Token:
         return Token(rest if start else unit.kind, unit.text[start:end])
 
+    places = cutting_places(scanner, unit, ids)
     cuts = _SCHEMES[vocabulary.fallback](
-        vocabulary, len(unit.text), lambda start, end: ids.get(piece(start, end))
+        vocabulary, len(places) - 1, lambda start, end: ids.get(piece(places[start], places[end]))
     )
     encoded = []
-    for token in (piece(start, end) for start, end in pairwise(cuts)):
+    for token in (piece(places[start], places[end]) for start, end in pairwise(cuts)):
         encoded += [ids[token]] if token in ids else encode_bytes(vocabulary, token.data)
     return encoded
+
+
+def cutting_places(scanner: Scanner, unit: Unit, tokens: Container[Token]) -> Sequence[int]:
+    """The edges of a unit's characters, but for those inside a cluster that is in `tokens`."""
+    if unit.text.isascii():
+        return range(len(unit.text) + 1)
+    places = [0]
+    for start, end in pairwise(scanner.cluster_edges(unit.text)):
+        cluster = Token(continued(unit.kind) if start else unit.kind, unit.text[start:end])
+        places += [end] if cluster in tokens else range(start + 1, end + 1)
+    return places
 
 
 def encode_bytes(vocabulary: Vocabulary, data: bytes) -> list[int]:

@@ -5,14 +5,15 @@ from functools import cached_property
 
 from morphpiece.fst.transducer import Transducer
 from morphpiece.routing import Morphology
-from morphpiece.storage.arrays import Arrays, Ragged, numbers, require, require_below
+from morphpiece.storage.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
 from morphpiece.storage.container import Contents
+from morphpiece.storage.versions import without_unused
 from morphpiece.table.lookup import TableLookup
 from morphpiece.text.casing import Casing
 from morphpiece.text.morphemes import MAX_MORPHEMES
 from morphpiece.text.normalize import STEPS
 from morphpiece.text.pretokenize import Scanner
-from morphpiece.vocabulary import Vocabulary
+from morphpiece.vocabulary import Kind, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Model:
     clitic_texts: Ragged
     """Suffixes with the mark that sets them off: `'s`, `'lardan`, `:ssa`."""
     clitic_ids: Ragged
+    elisions: Numbers
+    """The ids of words that lean on the next one: `l'`, `dell’`."""
+    samples: tuple[tuple[str, list[int]], ...] = ()
+    """Texts and the ids that they had in training, which an engine must give before it is used."""
 
     @classmethod
     def from_contents(cls, contents: Contents) -> "Model":
@@ -37,7 +42,7 @@ class Model:
             for at, search in enumerate(settings["searches"])
         )
         require(set(settings["normalize"]) <= set(STEPS), "normalisation")
-        return cls(
+        model = cls(
             tuple(map(str, settings["languages"])),
             str(settings["inner_characters"]),
             tuple(settings["normalize"]),
@@ -51,11 +56,14 @@ class Model:
             Vocabulary.from_arrays(arrays, settings["fallback"]),
             Ragged.from_arrays(arrays, "clitic_texts"),
             Ragged.from_arrays(arrays, "clitic_ids"),
+            arrays.get("elisions", numbers(())),
+            tuple((str(text), list(ids)) for text, ids in settings.get("samples", ())),
         )
+        require(model.rules == settings.get("rules", []), "list of rules")
+        return model
 
     def to_contents(self) -> Contents:
         morphology = self.morphology
-        transducers = [transducer.to_contents() for transducer in morphology.transducers]
         settings = {
             "languages": self.languages,
             "inner_characters": self.inner_characters,
@@ -63,8 +71,14 @@ class Model:
             "digits": self.scanner.digits,
             "fallback": self.vocabulary.fallback,
             "sources": morphology.lookup.source_names,
-            "searches": [contents.settings for contents in transducers],
+            "searches": [each.to_contents().settings for each in morphology.transducers],
+            "rules": self.rules,
+            "samples": self.samples,
         }
+        return Contents(without_unused(settings), without_unused(self.to_arrays()))
+
+    def to_arrays(self) -> Arrays:
+        morphology = self.morphology
         arrays = {
             **self.scanner.to_arrays(),
             **Ragged.of(casing.smalls for casing in morphology.casings).to_arrays("smalls"),
@@ -72,16 +86,30 @@ class Model:
             **self.vocabulary.to_arrays(),
             **self.clitic_texts.to_arrays("clitic_texts"),
             **self.clitic_ids.to_arrays("clitic_ids"),
+            "elisions": self.elisions,
             **morphology.lookup.to_arrays(),
             "transducer_casings": numbers(morphology.transducer_casings),
         }
-        for at, contents in enumerate(transducers):
-            arrays |= {f"fst{at}.{name}": values for name, values in contents.arrays.items()}
-        return Contents(settings, arrays)
+        for at, transducer in enumerate(morphology.transducers):
+            own = transducer.to_contents().arrays
+            arrays |= {f"fst{at}.{name}": values for name, values in own.items()}
+        return arrays
+
+    @property
+    def rules(self) -> list[str]:
+        """The rules beyond format 1's that come into play. Each is driven by data alone."""
+        used = {
+            "clusters": self.scanner.has_clusters,
+            "elisions": self.elisions,
+            "ties": self.vocabulary.tied,
+        }
+        return [rule for rule, data in used.items() if data]
 
     @cached_property
     def clitics(self) -> dict[str, list[int]]:
-        return dict(zip(self.clitic_texts.texts, map(list, self.clitic_ids), strict=True))
+        """The ids of all that leans on a word, from either side."""
+        suffixes = dict(zip(self.clitic_texts.texts, map(list, self.clitic_ids), strict=True))
+        return suffixes | {self.vocabulary.texts.texts[at]: [at] for at in self.elisions}
 
     def check(self) -> None:
         """Check every index. The kernel does the same as it loads, and far faster."""
@@ -92,6 +120,7 @@ class Model:
         self.clitic_ids.check(len(self.vocabulary), "clitics")
         require_below(self.clitic_ids.lengths, 2 * MAX_MORPHEMES, len(self.clitic_texts), "clitics")
         require(0 not in self.clitic_ids.lengths, "clitics")
+        require(all(self.vocabulary.kinds[at] == Kind.STEM for at in self.elisions), "elisions")
         morphology.lookup.check()
         for casing in morphology.casings:
             casing.check()

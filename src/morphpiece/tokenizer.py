@@ -65,13 +65,22 @@ class Tokenizer:
         digits: str = "single",
         special_tokens: Iterable[str] | None = None,
         normalize: str | Iterable[str] | None = None,
+        shared_words: str = "earlier",
     ) -> "Tokenizer":
         """Train on texts, word counts or both. docs/training.md explains the options."""
         from morphpiece.training.assemble import train_model
         from morphpiece.training.options import Options
 
         options = Options.checked(
-            table, analyzer, vocab_size, keep_whole, fallback, digits, special_tokens, normalize
+            table,
+            analyzer,
+            vocab_size,
+            keep_whole,
+            fallback,
+            digits,
+            special_tokens,
+            normalize,
+            shared_words,
         )
         return cls(container.pack("tokenizer", train_model(texts, counts, options).to_contents()))
 
@@ -202,6 +211,8 @@ class Tokenizer:
             "fallback": self._vocabulary.fallback,
             "digits": model.scanner.digits,
             "normalize": list(model.normalize),
+            "format_version": container.format_version(self._data),
+            "rules": model.rules,
             "fingerprint": self.fingerprint,
             "engine": self.engine,
         }

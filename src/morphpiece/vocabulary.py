@@ -27,7 +27,7 @@ class Kind(IntEnum):
     OPENING = 6
     """Punctuation and symbols after white space or at the start of the text."""
     SEPARATOR = 7
-    """Punctuation and symbols attached to what stands before them."""
+    """Punctuation and symbols attached to what stands before them, or digits attached to a word."""
     CLITIC = 8
     BYTE = 9
     SPECIAL = 10
@@ -49,6 +49,7 @@ TAKES = dict.fromkeys(Kind, 0) | {
     Kind.DIGITS: BEFORE_DIGITS,
     Kind.OPENING: BEFORE_OPENING,
 }
+TIED_KINDS = (Kind.DIGITS, Kind.OPENING, Kind.SEPARATOR)
 
 
 class Token(NamedTuple):
@@ -56,6 +57,8 @@ class Token(NamedTuple):
 
     kind: Kind
     text: str
+    tied: bool = False
+    """The twin of a token, which stands for it and a `<glue>` after it."""
 
     @classmethod
     def of_byte(cls, byte: int) -> "Token":
@@ -66,13 +69,27 @@ class Token(NamedTuple):
         return self.text.encode(errors="surrogateescape")
 
     @property
+    def twin(self) -> "Token":
+        return Token(self.kind, self.text, tied=True)
+
+    @property
+    def attached(self) -> "Token":
+        """For digits, the token that stands for a `<glue>` and them."""
+        return Token(Kind.SEPARATOR, self.text)
+
+    @property
+    def is_attached_digits(self) -> bool:
+        return self.kind is Kind.SEPARATOR and "0" <= self.text[0] <= "9"
+
+    @property
     def name(self) -> str:
         """How the token is printed: unique, not empty and without white space."""
         if self.kind is Kind.BYTE:
             return f"<0x{self.data.hex().upper()}>"
         if self.kind > Kind.BYTE:
             return self.text
-        return _NAMES.get(self.kind, "{}").format(_RESERVED.sub(_escape, self.text))
+        pattern = "##{}" if self.is_attached_digits else _NAMES.get(self.kind, "{}")
+        return pattern.format(_RESERVED.sub(_escape, self.text)) + "##" * self.tied
 
 
 SPACE = Token(Kind.SPACES, " ")
@@ -112,6 +129,8 @@ class Vocabulary:
     fallback: str
     costs: Numbers
     """Under `unigram`, each token's scaled negative log probability. Otherwise empty."""
+    tied: Numbers
+    """The ids of the tied tokens."""
 
     @classmethod
     def of(
@@ -129,6 +148,7 @@ class Vocabulary:
             numbers(token in kept for token in follows),
             fallback,
             numbers(map(costs.__getitem__, follows) if costs else ()),
+            numbers(at for at, token in enumerate(follows) if token.tied),
         )
 
     @classmethod
@@ -141,6 +161,7 @@ class Vocabulary:
             arrays["tokens.whole"],
             fallback,
             arrays["tokens.costs"],
+            arrays.get("tokens.tied", numbers(())),
         )
 
     def to_arrays(self) -> Arrays:
@@ -150,6 +171,7 @@ class Vocabulary:
             "tokens.follows": self.follows,
             "tokens.whole": self.whole,
             "tokens.costs": self.costs,
+            "tokens.tied": self.tied,
         }
 
     def __len__(self) -> int:
@@ -157,10 +179,10 @@ class Vocabulary:
 
     @cached_property
     def tokens(self) -> list[Token]:
-        kinds = list(Kind)
+        kinds, tied = list(Kind), set(self.tied)
         return [
-            Token(kinds[kind], text)
-            for kind, text in zip(self.kinds, self.texts.texts, strict=True)
+            Token(kinds[kind], text, at in tied)
+            for at, (kind, text) in enumerate(zip(self.kinds, self.texts.texts, strict=True))
         ]
 
     @cached_property
@@ -195,6 +217,11 @@ class Vocabulary:
         require_below(self.follows, BEFORE_ANY + 1, count, "token spacing")
         require_below(self.whole, 2, count, "whole words")
         require_below(self.costs, UNKNOWN_COST, count * (self.fallback == "unigram"), "costs")
+        require_below(self.tied, count, len(set(self.tied)), "tied tokens")
+        for at in self.tied:
+            kind, text, _ = self.tokens[at]
+            require(kind in TIED_KINDS and not self.follows[at], "tied tokens")
+            require(Token(kind, text) in self.ids, "tied tokens")
         for kind, size in zip(self.kinds, self.texts.lengths, strict=True):
             require(size <= MAX_TOKEN_BYTES or kind == Kind.SPECIAL, "tokens")
         fixed = (SPACE, JOINT, VARIANT, NO_SPACE, SURROGATE, *BYTES)

@@ -1,5 +1,6 @@
 """Saved tokenizers and analyzers: old ones open, and bad ones are refused."""
 
+import hashlib
 import json
 import random
 import struct
@@ -18,12 +19,58 @@ def engine(request, monkeypatch):
     monkeypatch.setenv("MORPHPIECE_ENGINE", request.param)
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("fallback", ["bpe", "wordpiece", "unigram"])
-def test_a_tokenizer_of_format_1_gives_the_same_ids(engine, fallback):
-    tokenizer = Tokenizer.load(FIXTURES / f"{fallback}-v1.morphpiece")
-    expected = json.loads((FIXTURES / "ids-v1.json").read_bytes())
+def test_a_tokenizer_of_each_format_gives_the_same_ids(engine, fallback, version):
+    tokenizer = Tokenizer.load(FIXTURES / f"{fallback}-v{version}.morphpiece")
+    expected = json.loads((FIXTURES / f"ids-v{version}.json").read_bytes())
     assert tokenizer.encode(expected["text"]) == expected[fallback]
     assert tokenizer.decode(expected[fallback]) == expected["text"]
+
+
+def rewritten(data, change=lambda header: None, version=None):
+    """The file with another header, under a right checksum."""
+    old_version, size = struct.unpack_from("<II", data, 12)
+    header = json.loads(data[20 : 20 + size])
+    change(header)
+    written = json.dumps(header).encode()
+    start = struct.pack("<II", old_version if version is None else version, len(written))
+    body = data[:12] + start + written + data[20 + size : -32]
+    return body + hashlib.sha256(body).digest()
+
+
+def test_a_writer_uses_the_lowest_version_that_suffices(small, analyzer, tmp_path):
+    old = (FIXTURES / "bpe-v1.morphpiece").read_bytes()
+    assert container.pack("tokenizer", Tokenizer(old)._model.to_contents()) == old
+    assert (small.info()["format_version"], small.info()["rules"]) == (2, ["clusters", "ties"])
+    analyzer.save(tmp_path / "analyzer")
+    assert container.format_version((tmp_path / "analyzer").read_bytes()) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda header: header["settings"].update(dialect=1), "setting 'dialect'.*upgrade"),
+        (lambda header: header["settings"]["searches"][0].update(x=1), "setting 'x'.*upgrade"),
+        (lambda header: header["settings"]["rules"].append("tones"), "rule 'tones'.*upgrade"),
+        (lambda header: header["arrays"].append(["tones", 1, 0]), "array 'tones'.*upgrade"),
+        (lambda header: header.update(packing="zstd"), "field 'packing'.*upgrade"),
+        (lambda header: header["settings"]["rules"].pop(), "damaged .bad list of rules"),
+        (lambda header: header["settings"]["samples"][0][1].pop(), "no longer gives the ids"),
+        (lambda header: header["settings"].update(digits="l2r"), "no longer gives the ids"),
+    ],
+)
+def test_a_reader_refuses_what_it_does_not_know(engine, change, cause):
+    data = (FIXTURES / "wordpiece-v2.morphpiece").read_bytes()
+    Tokenizer(rewritten(data))
+    with pytest.raises(MorphPieceError, match=cause):
+        Tokenizer(rewritten(data, change))
+
+
+@pytest.mark.parametrize(("name", "version"), [("bpe-v1", 0), ("bpe-v2", 0), ("bpe-v2", 1)])
+def test_a_version_that_is_too_low_is_refused(name, version):
+    with pytest.raises(MorphPieceError, match="bad format version"):
+        Tokenizer(rewritten((FIXTURES / f"{name}.morphpiece").read_bytes(), version=version))
 
 
 def test_an_analyzer_of_format_1_opens(engine):
@@ -62,9 +109,10 @@ def test_a_missing_file_is_named(tmp_path):
         Tokenizer.load(tmp_path / "absent")
 
 
-def test_wrong_arrays_under_a_right_checksum_are_refused_or_harmless(small):
+def test_wrong_arrays_under_a_right_checksum_are_refused_or_harmless():
     chance = random.Random(0)
-    settings, arrays = small._model.to_contents()
+    settings, arrays = Tokenizer.load(FIXTURES / "bpe-v2.morphpiece")._model.to_contents()
+    del settings["samples"]
     refused = 0
     for name in sorted(arrays) * 6:
         values = array("I", arrays[name])
@@ -81,14 +129,17 @@ def test_wrong_arrays_under_a_right_checksum_are_refused_or_harmless(small):
             assert "damaged" in str(error)
             refused += 1
         else:
-            tokenizer.encode("Reblogging the cat's travelled 12 Zorblax é")
+            tokenizer.encode("Reblogging the cat's travelled 12 Zorblax é l'eau a.b1 किताब")
             tokenizer.decode(range(tokenizer.vocab_size))
     assert refused > len(arrays)
 
 
-@pytest.mark.parametrize("name", ["entries.values", "fst0.allomorphs.targets", "clitic_ids.values"])
-def test_both_engines_check_indexes(engine, small, name):
-    settings, arrays = small._model.to_contents()
+@pytest.mark.parametrize(
+    "name",
+    ["entries.values", "fst0.allomorphs.targets", "clitic_ids.values", "tokens.tied", "elisions"],
+)
+def test_both_engines_check_indexes(engine, name):
+    settings, arrays = Tokenizer.load(FIXTURES / "bpe-v2.morphpiece")._model.to_contents()
     wrong = array("I", [10**6] * len(arrays[name]))
     with pytest.raises(MorphPieceError, match="damaged"):
         Tokenizer(container.pack("tokenizer", container.Contents(settings, arrays | {name: wrong})))

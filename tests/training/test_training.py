@@ -46,7 +46,7 @@ def test_keep_whole_changes_tokens_but_not_analyses(english_table):
 
 @pytest.mark.parametrize(
     ("digits", "tokens"),
-    [("single", "1 2 3 4 5 . 0 0 7 8"), ("r2l", "12 345 . 0 078"), ("l2r", "123 45 . 007 8")],
+    [("single", "1 2 3 4 5 .## 0 0 7 8"), ("r2l", "12 345 .## 0 078"), ("l2r", "123 45 .## 007 8")],
 )
 def test_digits(digits, tokens):
     tokenizer = Tokenizer.train(["1.5 2.5"], digits=digits)
@@ -80,6 +80,30 @@ def test_each_table_keeps_its_casing_and_the_earlier_wins(english_table):
     assert tokenizer.analyze("blogging").source == "fst"
 
 
+def test_the_commonest_reading_takes_a_shared_word(write):
+    def table(language, rows, counts):
+        return MorphTable.build(write(rows), language=language, frequencies=counts)
+
+    hungarian = table("hun", "his\thiú #s\nmost\tmo #st\n", {"his": 1, "most": 90, "a": 909})
+    english = table("eng", "his\this\nmost\tmost\ncats\tcat #s\n", {"his": 2, "most": 1, "a": 97})
+    earlier = Tokenizer.train(["a"], table=[hungarian, english])
+    commonest = Tokenizer.train(["a"], table=[hungarian, english], shared_words="commonest")
+    assert earlier.tokenize("his most") == ["hiú", "#s", "mo", "#st"]
+    assert commonest.tokenize("his most") == ["his", "mo", "#st"]
+    lookup = commonest._model.morphology.lookup
+    assert lookup.frequency_of(lookup.rows["his"]) == pytest.approx(0.02, rel=0.002)
+
+
+def test_no_word_is_commonest_without_frequencies(english_table):
+    with pytest.raises(MorphPieceError, match="the eng table has no frequencies.*wordfreq:eng"):
+        Tokenizer.train(["a"], table=[english_table] * 2, shared_words="commonest")
+
+
+def test_unigram_training_takes_huge_counts():
+    counts = dict.fromkeys(made_up_words(50), 10**12)
+    assert Tokenizer.train(counts=counts, fallback="unigram", vocab_size=450).vocab_size == 450
+
+
 def test_inner_characters_stay_in_their_word():
     table = MorphTable.from_entries({"t'antakuna": "t'anta #kuna"}, language="quz")
     assert Tokenizer.train(["t'anta"], table=table).tokenize("t'antakuna") == ["t'anta", "#kuna"]
@@ -107,6 +131,7 @@ def test_an_edited_row_is_honoured(tmp_path):
         (["a"], {"vocab_size": 100}, "too small.*give 2"),
         (["a"], {"digits": "roman"}, "choose from single"),
         (["a"], {"fallback": "other"}, "choose from bpe"),
+        (["a"], {"shared_words": "later"}, "choose from earlier"),
         (["a"], {"normalize": "nfd"}, "choose from nfc"),
         (["a"], {"table": "eng"}, "expected a MorphTable"),
         (["a"], {"special_tokens": ["two words"]}, "no white space"),

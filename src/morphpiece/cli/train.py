@@ -10,6 +10,7 @@ from morphpiece.progress import showing_progress
 from morphpiece.text.normalize import STEPS
 from morphpiece.text.pretokenize import DIGIT_MODES
 from morphpiece.tokenizer import Tokenizer
+from morphpiece.training.options import SHARED_WORDS
 from morphpiece.vocabulary import FALLBACKS
 
 
@@ -29,7 +30,13 @@ from morphpiece.vocabulary import FALLBACKS
     type=MODEL,
     multiple=True,
     metavar="TABLE",
-    help="A bundled language or a table file. Repeat it for several languages; the earlier wins.",
+    help="A bundled language or a table file. Repeat it for several languages.",
+)
+@click.option(
+    "--shared-words",
+    type=click.Choice(SHARED_WORDS),
+    default="earlier",
+    help="Which table takes a word that several have.",
 )
 @click.option(
     "--counts", type=INPUT, metavar="FILE", help="Words and their counts, one pair a line."
@@ -55,6 +62,7 @@ def train(
     corpus: tuple[str, ...],
     output: str,
     tables: tuple[str, ...],
+    shared_words: str,
     counts: str | None,
     count_columns: str | None,
     analyzer: str,
@@ -90,6 +98,7 @@ def train(
             digits=digits,
             special_tokens=special_tokens or None,
             normalize=",".join(normalize),
+            shared_words=shared_words,
         )
     tokenizer.save(output)
     filled = "" if tokenizer.vocab_size == vocab_size else "; the corpus is too small for more"

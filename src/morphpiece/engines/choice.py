@@ -58,14 +58,20 @@ class PythonEngine:
 
 
 def start_engine(model: Model) -> Engine:
-    """Raises ValueError if the model's arrays contradict each other."""
-    if not kernel_wanted():
-        return PythonEngine(model)
+    """Raises ValueError if the model's arrays contradict each other, or its samples."""
+    engine = _start_kernel(model) if kernel_wanted() else PythonEngine(model)
+    for text, ids in model.samples:
+        if engine.encode(text) != ids or engine.decode(ids, False) != text.encode():
+            raise ValueError(f"it no longer gives the ids that it stores for {text!r:.40}")
+    return engine
+
+
+def _start_kernel(model: Model) -> Engine:
     from morphpiece import _kernel
 
     searches = tuple(transducer.search for transducer in model.morphology.transducers)
     return _kernel.Engine(
-        model.to_contents().arrays,
+        model.to_arrays(),
         searches,
         DIGIT_MODES.index(model.scanner.digits),
         FALLBACKS.index(model.vocabulary.fallback),

@@ -39,13 +39,23 @@ class Encoder:
 
             # A token is spent only where the text differs from what its neighbours imply.
             implied = bool(follows & TAKES[vocabulary.tokens[unit_ids[0]].kind])
-            if spaced != implied:
-                ids.append(vocabulary.ids[SPACE if spaced else NO_SPACE])
-            ids += unit_ids
-            follows, spaced = vocabulary.follows[unit_ids[-1]], False
+            if implied and not spaced:
+                ids[-1:] = self._glued(ids[-1], unit_ids[0]) + unit_ids[1:]
+            else:
+                ids += [vocabulary.ids[SPACE]] * (spaced and not implied) + unit_ids
+            follows, spaced = vocabulary.follows[ids[-1]], False
         if spaced:
             ids.append(vocabulary.ids[SPACE])
         return ids
+
+    def _glued(self, left: int, right: int) -> list[int]:
+        """Two tokens without the space that they imply. One of them absorbs the glue if it can."""
+        ids, tokens = self._vocabulary.ids, self._vocabulary.tokens
+        if tokens[left].twin in ids:
+            return [ids[tokens[left].twin], right]
+        if tokens[right].kind is Kind.DIGITS and tokens[right].attached in ids:
+            return [left, ids[tokens[right].attached]]
+        return [left, ids[NO_SPACE], right]
 
     def _encode_unit(self, unit: Unit) -> list[int]:
         vocabulary = self._vocabulary
@@ -56,7 +66,7 @@ class Encoder:
             reading = self._model.morphology.read(unit.text)
             if reading and is_splittable(reading) and (ids := self._encode_reading(reading)):
                 return ids
-        return encode_pieces(vocabulary, unit)
+        return encode_pieces(vocabulary, self._model.scanner, unit)
 
     def _encode_reading(self, reading: Reading) -> list[int] | None:
         """None if an affix has no id, or a stem needs bytes, which would end the word."""
@@ -69,7 +79,7 @@ class Encoder:
             if role is not Role.SUFFIX and previous is not Role.PREFIX:
                 ids.append(vocabulary.ids[JOINT])
             if role is Role.STEM:
-                ids += encode_pieces(vocabulary, token)
+                ids += encode_pieces(vocabulary, self._model.scanner, token)
             elif token in vocabulary.ids:
                 ids.append(vocabulary.ids[token])
             else:

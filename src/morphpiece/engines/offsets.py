@@ -58,7 +58,7 @@ class Offsets:
     def _chunk_spans(self, chunk: str) -> list[Span]:
         encoded = self._engine.encode(chunk)
         tokens = [self._tokens[token_id] for token_id in encoded]
-        texts = [text for kind, text in tokens if kind < Kind.BYTE]
+        texts = [token.text for token in tokens if token.kind < Kind.BYTE]
         if len(texts) == len(tokens) and "".join(texts) == chunk:  # as most are
             return list(pairwise(accumulate(map(len, texts), initial=0)))
         spans: list[Span] = []

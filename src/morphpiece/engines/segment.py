@@ -6,6 +6,7 @@ from functools import lru_cache
 from morphpiece.analysis import Analysis
 from morphpiece.errors import MorphPieceError
 from morphpiece.model import Model
+from morphpiece.text.language import APOSTROPHES
 from morphpiece.text.morphemes import JOINT, Role, marked, role_of
 from morphpiece.text.pretokenize import Unit
 from morphpiece.vocabulary import Kind
@@ -40,7 +41,7 @@ class Segmenter:
             analysis = self._analyze(unit.text, guess)
             morphemes = analysis.morphemes
             surfaces = [unit.text[start:end] for start, end in analysis.spans]
-        elif unit.kind is Kind.CLITIC:
+        elif unit.kind is Kind.CLITIC and not unit.text.endswith(tuple(APOSTROPHES)):
             mark, *rest = (
                 self._model.vocabulary.tokens[at] for at in self._model.clitics[unit.text]
             )

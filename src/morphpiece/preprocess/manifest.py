@@ -53,7 +53,8 @@ def load(folder: Path) -> Manifest | None:
         manifest: Manifest = json.loads(data)
         is_newer = manifest["format_version"] > FORMAT_VERSION
         is_whole = (
-            manifest.keys() >= {"tokenizer", "input", "complete"}
+            manifest["format_version"] >= 1
+            and manifest.keys() >= {"tokenizer", "input", "complete"}
             and all(shard.keys() >= _SHARD_KEYS for shard in manifest["shards"])
             and manifest.get("checksum") in (None, _own_checksum(manifest))
         )

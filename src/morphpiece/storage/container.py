@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 from morphpiece.errors import MorphPieceError
 from morphpiece.storage.arrays import Arrays, require
 from morphpiece.storage.files import StrPath, reading
-
-FORMAT_VERSION = 1
+from morphpiece.storage.versions import FORMAT_VERSION, lowest_version, unknown_parts
 
 _MAGIC = b"morphpiece\r\n"
 _START = struct.Struct("<12sII")  # magic, format version, length of the header
@@ -32,8 +31,9 @@ class Contents(NamedTuple):
 
 def pack(kind: str, contents: Contents) -> bytes:
     listing = [[name, values.itemsize, len(values)] for name, values in contents.arrays.items()]
-    header = json.dumps({"kind": kind, "settings": contents.settings, "arrays": listing}).encode()
-    parts = [_START.pack(_MAGIC, FORMAT_VERSION, len(header)), header]
+    header = {"kind": kind, "settings": contents.settings, "arrays": listing}
+    written = json.dumps(header).encode()
+    parts = [_START.pack(_MAGIC, lowest_version(kind, header), len(written)), written]
     for values in contents.arrays.values():
         stored = values[:]
         if sys.byteorder == "big":
@@ -41,6 +41,10 @@ def pack(kind: str, contents: Contents) -> bytes:
         parts.append(stored.tobytes())
     body = b"".join(parts)
     return body + hashlib.sha256(body).digest()
+
+
+def format_version(data: bytes) -> int:
+    return int(_START.unpack_from(data)[1])
 
 
 def checksum(data: bytes) -> str:
@@ -77,6 +81,11 @@ def unpacking(data: bytes, kind: str, name: StrPath) -> Iterator[Contents]:
         header = json.loads(data[_START.size : header_end])
         if header["kind"] != kind:
             raise MorphPieceError(f"{name} is a saved {header['kind']}; give a saved {kind}")
+        if unknown := unknown_parts(kind, header):
+            raise MorphPieceError(
+                f"{name} has the {unknown[0]}, which this library does not know; upgrade morphpiece"
+            )
+        require(format_version(data) >= lowest_version(kind, header), "format version")
         body = memoryview(data)[header_end:-_CHECKSUM_BYTES]
         yield Contents(header["settings"], _arrays(header["arrays"], body))
     except MorphPieceError:
@@ -94,7 +103,7 @@ def _check_envelope(data: bytes, kind: str, name: StrPath) -> None:
         refuse_portable(name)
         raise MorphPieceError(f"{name} is not a morphpiece {kind} file")
     whole = len(data) >= _START.size + _CHECKSUM_BYTES
-    if whole and (version := _START.unpack_from(data)[1]) > FORMAT_VERSION:
+    if whole and (version := format_version(data)) > FORMAT_VERSION:
         raise MorphPieceError(
             f"{name} has format version {version}, newer than this library's {FORMAT_VERSION}; "
             "upgrade morphpiece"

@@ -1,8 +1,10 @@
 """The table route: a tokenizer's own copy of its tables, read forwards and backwards."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from morphpiece.storage.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
 from morphpiece.text.morphemes import MAX_MORPHEMES, MAX_WORD_BYTES
@@ -10,7 +12,20 @@ from morphpiece.text.morphemes import MAX_MORPHEMES, MAX_WORD_BYTES
 MAX_VARIANTS = 16
 """Words that share their morphemes beyond this many are left to the fallback."""
 
+# A frequency is stored in two bytes, as thousandths of a power of ten above the least. 0 is none.
+_STEPS_IN_A_DECADE = 1000
+_LEAST_EXPONENT = -40
+_MOST_STEPS = 0xFFFF
+
 Morphemes = tuple[str, ...]
+
+
+class LookupRow(NamedTuple):
+    word: str
+    morphemes: Morphemes
+    variant: int
+    source: str
+    frequency: float
 
 
 @dataclass(frozen=True)
@@ -23,24 +38,25 @@ class TableLookup:
     """Each word's place among the words with the same morphemes, commonest first."""
     sources: Numbers
     source_names: tuple[str, ...]
+    frequencies: Numbers
+    """Empty if no word has one. They decide no id, and serve whoever trains on this table."""
 
     @classmethod
-    def of(
-        cls, rows: Iterable[tuple[str, Morphemes, int, str]], more_morphemes: Iterable[str]
-    ) -> "TableLookup":
-        """Each row is a word, its morphemes, its variant and its source."""
+    def of(cls, rows: Iterable[LookupRow], more_morphemes: Iterable[str]) -> "TableLookup":
         ordered = sorted(rows)
-        morphemes = sorted({*more_morphemes, *(name for row in ordered for name in row[1])})
-        sources = sorted({row[3] for row in ordered})
+        morphemes = sorted({*more_morphemes, *(name for row in ordered for name in row.morphemes)})
+        sources = sorted({row.source for row in ordered})
         morpheme_numbers = {name: at for at, name in enumerate(morphemes)}
         source_numbers = {name: at for at, name in enumerate(sources)}
+        frequencies = [_steps(row.frequency) for row in ordered]
         return cls(
             Ragged.of_texts(morphemes),
-            Ragged.of_texts(row[0] for row in ordered),
-            Ragged.of([morpheme_numbers[name] for name in row[1]] for row in ordered),
-            numbers(min(row[2], MAX_VARIANTS) for row in ordered),
-            numbers(source_numbers[row[3]] for row in ordered),
+            Ragged.of_texts(row.word for row in ordered),
+            Ragged.of([morpheme_numbers[name] for name in row.morphemes] for row in ordered),
+            numbers(min(row.variant, MAX_VARIANTS) for row in ordered),
+            numbers(source_numbers[row.source] for row in ordered),
             tuple(sources),
+            numbers(frequencies if any(frequencies) else ()),
         )
 
     @classmethod
@@ -52,6 +68,7 @@ class TableLookup:
             arrays["entries.variants"],
             arrays["entries.sources"],
             tuple(map(str, source_names)),
+            arrays.get("entries.frequencies", numbers(())),
         )
 
     def to_arrays(self) -> Arrays:
@@ -61,6 +78,7 @@ class TableLookup:
             **self.entries.to_arrays("entries"),
             "entries.variants": self.variants,
             "entries.sources": self.sources,
+            "entries.frequencies": self.frequencies,
         }
 
     def morphemes_of(self, row: int) -> Morphemes:
@@ -68,6 +86,10 @@ class TableLookup:
 
     def source_of(self, row: int) -> str:
         return self.source_names[self.sources[row]]
+
+    def frequency_of(self, row: int) -> float:
+        steps = self.frequencies[row] if self.frequencies else 0
+        return 10 ** (steps / _STEPS_IN_A_DECADE + _LEAST_EXPONENT) if steps else 0.0
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -96,3 +118,13 @@ class TableLookup:
         require(0 not in self.entries.lengths, "entries")
         require_below(self.variants, MAX_VARIANTS + 1, count, "variants")
         require_below(self.sources, len(self.source_names), count, "sources")
+        require_below(
+            self.frequencies, _MOST_STEPS + 1, count if self.frequencies else 0, "frequencies"
+        )
+
+
+def _steps(frequency: float) -> int:
+    if not frequency > 0:
+        return 0
+    steps = (math.log10(frequency) - _LEAST_EXPONENT) * _STEPS_IN_A_DECADE
+    return round(min(max(steps, 1), _MOST_STEPS))

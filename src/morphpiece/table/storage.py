@@ -96,7 +96,7 @@ def _settings(database: Database) -> dict[str, str]:
         rows = database.execute("select name, value from settings where value is not null")
         settings = {name: str(value) for name, value in rows}
     version = settings.get("format_version", "")
-    if not version.isdecimal():
+    if not version.isdecimal() or not int(version):
         raise MorphPieceError(f"this SQLite file is not a table of morphemes; {_REMEDY}")
     if int(version) > FORMAT_VERSION:
         raise MorphPieceError(

@@ -4,8 +4,11 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
+from typing import Any
 
 from morphpiece.errors import MorphPieceError
+
+APOSTROPHES = "'’"
 
 
 def language_code(language: str) -> str:
@@ -29,7 +32,8 @@ def language_code(language: str) -> str:
 @dataclass(frozen=True)
 class Orthography:
     capitals: dict[str, str] = field(default_factory=dict)
-    suffix_marks: str = "'’"
+    suffix_marks: str = APOSTROPHES
+    elisions: str = ""
 
     def lower(self, text: str) -> str:
         return text.translate(self._to_small).lower()
@@ -45,5 +49,14 @@ class Orthography:
 
 @cache
 def orthography(language: str) -> Orthography:
-    known = tomllib.loads(files("morphpiece.text").joinpath("language.toml").read_text("utf-8"))
-    return Orthography(**known.get(language, {}))
+    return Orthography(**_described().get(language, {}))
+
+
+def known_elisions() -> set[str]:
+    """Those of every language that is described."""
+    return {word for language in _described() for word in orthography(language).elisions.split()}
+
+
+@cache
+def _described() -> dict[str, Any]:
+    return tomllib.loads(files("morphpiece.text").joinpath("language.toml").read_text("utf-8"))

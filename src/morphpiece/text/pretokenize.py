@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from morphpiece.storage.arrays import Arrays, Numbers, require
+from morphpiece.text.morphemes import MAX_WORD_CHARACTERS
 from morphpiece.vocabulary import Kind, Token
 
 MAX_UNIT_CHARACTERS = 80
@@ -14,22 +15,27 @@ MAX_UNIT_CHARACTERS = 80
 WHITE_SPACE = "\t\n\v\f\r "
 DIGIT_MODES = ("single", "r2l", "l2r", "learned")
 
-# Classes of characters.
+# Classes of characters. Format 1 gives no character the second or the third.
 LETTER = "L"
+COMBINING = "C"  # a letter that forms a cluster with the one before it
+EXTENDER = "E"  # likewise, but part of a word only after a letter, and a symbol elsewhere
 JOINER = "J"  # part of a word between two letters, and a symbol elsewhere
-SUFFIX_MARK = "M"  # may set a suffix off from a word or a number
+SUFFIX_MARK = "M"  # may set a suffix off from a word or a number, or end an elided word
 DIGIT = "D"
 SPACE = "S"
 SYMBOL = "O"
 ALONE = "A"  # a symbol that joins no run, as other scripts' digits are
 SURROGATE = "X"
-CLASSES = LETTER + JOINER + SUFFIX_MARK + DIGIT + SPACE + SYMBOL + ALONE + SURROGATE
+CLINGING = COMBINING + EXTENDER
+CLASSES = LETTER + CLINGING + JOINER + SUFFIX_MARK + DIGIT + SPACE + SYMBOL + ALONE + SURROGATE
 
-_WORD = "L++(?:JL++)*+"
-_RUN = re.compile(f"{_WORD}|(?P<clitic>(?<=[LD])M{_WORD})|D++|S++|[OJM]++|A|X")
+_WORD = "[LC][LCE]*+(?:J[LC][LCE]*+)*+"
+_RUN = re.compile(
+    f"{_WORD}(?P<elision>(?=M[LCD]))?|(?P<clitic>(?<=[LCED])M{_WORD})|D++|S++|[OJME]++|A|X"
+)
 
 Unit = Token
-"""A unit's kind is that of its first token."""
+"""A unit's kind is that of its first token, except that an elision is a clitic too."""
 
 
 @dataclass(frozen=True)
@@ -51,29 +57,52 @@ class Scanner:
         """One class letter for each character."""
         return text.translate(self._class_table)
 
-    def units(self, text: str, clitics: Container[str] = ()) -> Iterator[Unit]:
-        """The units of `text`, which join up to it again."""
+    def cluster_edges(self, text: str) -> list[int]:
+        """Where each character with the marks on it starts, and then where the text ends."""
         classes = self.classes(text)
-        for run in _RUN.finditer(classes):
-            start, end = run.span()
-            if run.lastgroup == "clitic":
-                if end - start <= MAX_UNIT_CHARACTERS and text[start:end] in clitics:
-                    yield Unit(Kind.CLITIC, text[start:end])
-                    continue
-                yield Unit(Kind.SEPARATOR, text[start])
-                start += 1
+        return [0, *(at for at in range(1, len(text)) if classes[at] not in CLINGING), len(text)]
 
-            kind, size = _KINDS.get(classes[start], Kind.SEPARATOR), MAX_UNIT_CHARACTERS
-            if kind is Kind.SEPARATOR and (start == 0 or classes[start - 1] == SPACE):
-                kind = Kind.OPENING
-            if kind is Kind.DIGITS and self.digits != "learned":
-                size = 1 if self.digits == "single" else 3
-            cut = start + size
-            if kind is Kind.DIGITS and self.digits == "r2l":
-                cut = start + (end - start - 1) % size + 1
-            while start < end:
-                yield Unit(kind, text[start : min(cut, end)])
-                start, cut, kind = cut, cut + size, continued(kind)
+    def units(self, text: str, clitics: Container[str] = ()) -> Iterator[Unit]:
+        """The units of `text`, which join up to it again. `clitics` are such as `'s` and `l'`."""
+
+        def is_clitic(start: int, end: int) -> bool:
+            return end - start <= MAX_UNIT_CHARACTERS and text[start:end] in clitics
+
+        classes = self.classes(text)
+        end = 0
+        while run := _RUN.match(classes, end):
+            start, end = run.span()
+            if run.lastgroup == "elision" and is_clitic(start, end + 1):
+                end += 1
+                yield Unit(Kind.CLITIC, text[start:end])
+            elif run.lastgroup != "clitic":
+                yield from self._cut_run(text, classes, start, end)
+            elif is_clitic(start, end):
+                yield Unit(Kind.CLITIC, text[start:end])
+            else:
+                end = start + 1
+                yield Unit(Kind.SEPARATOR, text[start])
+
+    def _cut_run(self, text: str, classes: str, start: int, end: int) -> Iterator[Unit]:
+        kind, size = _KINDS.get(classes[start], Kind.SEPARATOR), MAX_UNIT_CHARACTERS
+        if kind is Kind.SEPARATOR and (start == 0 or classes[start - 1] == SPACE):
+            kind = Kind.OPENING
+        if kind is Kind.DIGITS and self.digits != "learned":
+            size = 1 if self.digits == "single" else 3
+        cut = start + size
+        if kind is Kind.DIGITS and self.digits == "r2l":
+            cut = start + (end - start - 1) % size + 1
+        while cut < end:
+            # A mark stays with its letter, as long as the part is still too long for a word.
+            while classes[cut] in CLINGING and cut - start > MAX_WORD_CHARACTERS + 1:
+                cut -= 1
+            yield Unit(kind, text[start:cut])
+            start, cut, kind = cut, cut + size, continued(kind)
+        yield Unit(kind, text[start:end])
+
+    @property
+    def has_clusters(self) -> bool:
+        return not set(CLINGING.encode()).isdisjoint(self.range_classes)
 
     @cached_property
     def _class_table(self) -> str:
@@ -88,9 +117,16 @@ class Scanner:
         require(set(self._class_table) <= set(CLASSES), "classes")
         spaces = [chr(found.start()) for found in re.finditer(SPACE, self._class_table)]
         require(spaces == list(WHITE_SPACE), "classes")
+        require(set(CLINGING).isdisjoint(self._class_table[:0x80]), "classes")
 
 
-_KINDS = {LETTER: Kind.STEM, DIGIT: Kind.DIGITS, SPACE: Kind.SPACES, SURROGATE: Kind.SURROGATE}
+_KINDS = {
+    LETTER: Kind.STEM,
+    COMBINING: Kind.STEM,
+    DIGIT: Kind.DIGITS,
+    SPACE: Kind.SPACES,
+    SURROGATE: Kind.SURROGATE,
+}
 _CONTINUED = {Kind.STEM: Kind.CONTINUATION, Kind.OPENING: Kind.SEPARATOR}
 
 

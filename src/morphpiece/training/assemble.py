@@ -5,15 +5,17 @@ from dataclasses import replace
 
 from morphpiece.model import Model
 from morphpiece.progress import without_collecting
-from morphpiece.storage.arrays import Ragged
+from morphpiece.storage.arrays import Ragged, numbers
 from morphpiece.text.language import orthography
 from morphpiece.text.normalize import Normalizer
 from morphpiece.training.characters import build_scanner
 from morphpiece.training.clitics import clitic_ids, split_unknown_clitics, suffix_chains
 from morphpiece.training.counting import Counts, count_corpus
 from morphpiece.training.demand import read_words
+from morphpiece.training.elisions import split_off_elisions
 from morphpiece.training.joining import build_casings, build_morphology
 from morphpiece.training.options import Options
+from morphpiece.training.samples import with_samples
 from morphpiece.training.selection import check_names, fixed_tokens, select_tokens
 from morphpiece.training.spacing import learn_spacing, usual_spacing
 from morphpiece.vocabulary import Vocabulary
@@ -38,6 +40,7 @@ def train_model(
         vocabulary=Vocabulary.of(usual_spacing(fixed)),
         clitic_texts=Ragged.of([]),
         clitic_ids=Ragged.of([]),
+        elisions=numbers(()),
     )
     return next(_with_vocabularies(model, counts, [options]))
 
@@ -58,27 +61,36 @@ def retrained_models(
         normalize=model.normalize,
     )
     normalizer = Normalizer(model.normalize, (*model.languages, "und")[0])
-    counts = count_corpus(texts, None, model.scanner, normalizer)
+    inner = model.inner_characters
+    scanner = build_scanner(inner, _suffix_marks(model.languages, inner), options.digits)
+    model = replace(model, scanner=scanner, samples=())
+    counts = count_corpus(texts, None, scanner, normalizer)
     settings = [replace(options, keep_whole=number) for number in keep_whole]
     return _with_vocabularies(model, counts, settings)
 
 
 def _with_vocabularies(model: Model, counts: Counts, settings: list[Options]) -> Iterator[Model]:
+    scanner, marks = model.scanner, _suffix_marks(model.languages, model.inner_characters)
     chains = suffix_chains(model.morphology.lookup)
-    split_unknown_clitics(counts, chains)
+    elisions = split_off_elisions(counts, scanner, model.languages, chains if marks else ())
+    split_unknown_clitics(counts, marks, chains)
     readings = read_words(model, counts.units)
     for options in settings:
-        tokens, whole, costs = select_tokens(model, counts.units, readings, options)
+        tokens, whole, costs = select_tokens(model, counts, readings, elisions, options)
         check_names(tokens[: len(options.special_tokens)], tokens)
         usual = Vocabulary.of(usual_spacing(tokens), (), options.fallback, costs)
-        vocabulary = Vocabulary.of(learn_spacing(usual, counts), whole, options.fallback, costs)
-        marks = _suffix_marks(model.languages, model.inner_characters)
-        clitics = clitic_ids(vocabulary, marks, chains)
-        yield replace(
-            model,
-            vocabulary=vocabulary,
-            clitic_texts=Ragged.of_texts(clitics),
-            clitic_ids=Ragged.of(clitics.values()),
+        elided = [token for token in elisions if token in usual.ids]
+        follows = learn_spacing(usual, scanner, counts, elided)
+        vocabulary = Vocabulary.of(follows, whole, options.fallback, costs)
+        clitics = clitic_ids(vocabulary, scanner, marks, chains)
+        yield with_samples(
+            replace(
+                model,
+                vocabulary=vocabulary,
+                clitic_texts=Ragged.of_texts(clitics),
+                clitic_ids=Ragged.of(clitics.values()),
+                elisions=numbers(map(vocabulary.ids.__getitem__, elided)),
+            )
         )
 
 

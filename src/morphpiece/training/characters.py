@@ -8,15 +8,18 @@ import regex
 from morphpiece.storage.arrays import numbers
 from morphpiece.text import pretokenize
 from morphpiece.text.casing import Casing
-from morphpiece.text.language import orthography
+from morphpiece.text.language import APOSTROPHES, orthography
 from morphpiece.text.pretokenize import Scanner
+
+_ZERO_WIDTH_JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 
 
 def build_scanner(inner_characters: str, suffix_marks: str, digits: str) -> Scanner:
     classes = bytearray(_unicode_classes(digits == "learned"))
     for characters, letter in (
-        (suffix_marks, pretokenize.SUFFIX_MARK),
+        (suffix_marks + APOSTROPHES, pretokenize.SUFFIX_MARK),
         (inner_characters, pretokenize.JOINER),
+        (_ZERO_WIDTH_JOINERS, pretokenize.EXTENDER),
     ):
         for character in characters:
             classes[ord(character)] = ord(letter)
@@ -38,9 +41,10 @@ def _unicode_classes(digits_run: bool) -> bytes:
     classes = bytearray(pretokenize.SYMBOL.encode() * (sys.maxunicode + 1))
     everything = _every_character()
     for pattern, letter in (
-        (r"[\p{L}\p{M}]+", pretokenize.LETTER),
-        # These marks belong to the emoji or the digit before them.
-        (r"[\p{Variation_Selector}\p{Me}]+", pretokenize.SYMBOL),
+        (r"\p{L}+", pretokenize.LETTER),
+        (r"\p{M}+", pretokenize.COMBINING),
+        # These marks most often belong to an emoji or a digit.
+        (r"[\p{Variation_Selector}\p{Me}]+", pretokenize.EXTENDER),
         (r"\p{Nd}+", pretokenize.SYMBOL if digits_run else pretokenize.ALONE),
         (r"[0-9]+", pretokenize.DIGIT),
         (f"[{pretokenize.WHITE_SPACE}]+", pretokenize.SPACE),

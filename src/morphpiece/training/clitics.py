@@ -4,15 +4,15 @@ from collections import Counter
 
 from morphpiece.fallback import encode_pieces
 from morphpiece.table.lookup import Morphemes, TableLookup
+from morphpiece.text.language import APOSTROPHES
 from morphpiece.text.morphemes import Role, bare, role_of
-from morphpiece.text.pretokenize import Unit
+from morphpiece.text.pretokenize import Scanner, Unit
 from morphpiece.training.counting import Counts
 from morphpiece.training.demand import morpheme_token
 from morphpiece.vocabulary import BEFORE_WORD, Kind, Vocabulary
 
 _MOST_CHAINS = 2000
 _LONGEST_CONTRACTION = 2
-_APOSTROPHES = "'’"
 
 
 def suffix_chains(lookup: TableLookup) -> dict[str, Morphemes]:
@@ -31,25 +31,25 @@ def suffix_chains(lookup: TableLookup) -> dict[str, Morphemes]:
     return spelled
 
 
-def split_unknown_clitics(counts: Counts, chains: dict[str, Morphemes]) -> None:
+def split_unknown_clitics(counts: Counts, marks: str, chains: dict[str, Morphemes]) -> None:
     """What is neither suffixes nor a contraction (`'ll`) counts as a separator and a word."""
     for unit in [unit for unit in counts.units if unit.kind is Kind.CLITIC]:
         mark, letters = Unit(Kind.SEPARATOR, unit.text[0]), unit.text[1:]
-        contraction = mark.text in _APOSTROPHES and len(letters) <= _LONGEST_CONTRACTION
-        if letters not in chains and not contraction:
+        contraction = mark.text in APOSTROPHES and len(letters) <= _LONGEST_CONTRACTION
+        if mark.text not in marks or not (letters in chains or contraction):
             count = counts.units.pop(unit)
             counts.units.update({mark: count, Unit(Kind.STEM, letters): count})
             counts.spacing[mark, BEFORE_WORD, False] += count
 
 
 def clitic_ids(
-    vocabulary: Vocabulary, marks: str, chains: dict[str, Morphemes]
+    vocabulary: Vocabulary, scanner: Scanner, marks: str, chains: dict[str, Morphemes]
 ) -> dict[str, list[int]]:
     """A frequent clitic is one token. Any other chain is its mark and then its suffixes."""
     ids = vocabulary.ids
     clitics = {}
     for mark in marks:
-        mark_ids = encode_pieces(vocabulary, Unit(Kind.SEPARATOR, mark))
+        mark_ids = encode_pieces(vocabulary, scanner, Unit(Kind.SEPARATOR, mark))
         for letters, suffixes in chains.items():
             tokens = [morpheme_token(suffix) for suffix in suffixes]
             if all(token in ids for token in tokens):

@@ -12,8 +12,8 @@ from operator import length_hint
 from morphpiece.errors import MorphPieceError
 from morphpiece.progress import track
 from morphpiece.text.normalize import Normalizer
-from morphpiece.text.pretokenize import Scanner, Unit
-from morphpiece.vocabulary import BEFORE_DIGITS, BEFORE_WORD, SPACE, TAKES, Kind
+from morphpiece.text.pretokenize import LETTER, MAX_UNIT_CHARACTERS, SUFFIX_MARK, Scanner, Unit
+from morphpiece.vocabulary import BEFORE_DIGITS, BEFORE_WORD, SPACE, TAKES, Kind, Token
 
 # Chunks are counted first, since that runs in C and each different chunk is then scanned once.
 # A space before a digit stays inside its chunk, so that what follows a chunk is a word.
@@ -24,9 +24,14 @@ _PUNCTUATION = (Kind.OPENING, Kind.SEPARATOR)
 _NEXT_WORD = Unit(Kind.STEM, "")
 
 
-class _AnyText:
+@dataclass(frozen=True)
+class _AnySuffix:
+    """Stands for the clitics, which are known only once the corpus has been counted."""
+
+    scanner: Scanner
+
     def __contains__(self, text: object) -> bool:
-        return True
+        return isinstance(text, str) and self.scanner.classes(text[0]) == SUFFIX_MARK
 
 
 @dataclass
@@ -34,19 +39,39 @@ class Counts:
     units: Counter[Unit] = field(default_factory=Counter)
     spacing: Counter[tuple[Unit, int, bool]] = field(default_factory=Counter)
     """A separator, whether a word or digits came next, and whether a space stood between."""
+    glued_digits: Counter[Token] = field(default_factory=Counter)
+    """The tokens that would spare a `<glue>` between digits and a word."""
+    hosts: Counter[tuple[Unit, Unit]] = field(default_factory=Counter)
+    """A word, and the clitic after it."""
 
     def add(self, scanner: Scanner, chunks: Mapping[str, int]) -> None:
+        clitics = _AnySuffix(scanner)
         for chunk, count in chunks.items():
-            separator, spaced = None, False
-            for unit in chain(scanner.units(chunk, _AnyText()), (SPACE, _NEXT_WORD)):
+            if scanner.classes(chunk).count(LETTER) == len(chunk) <= MAX_UNIT_CHARACTERS and chunk:
+                self.units[Unit(Kind.STEM, chunk)] += count
+                continue
+            previous, spaced = SPACE, False
+            for unit in chain(scanner.units(chunk, clitics), (SPACE, _NEXT_WORD)):
                 if unit == SPACE:
                     spaced = True
                     continue
-                if separator and TAKES[unit.kind] in (BEFORE_WORD, BEFORE_DIGITS):
-                    self.spacing[separator, TAKES[unit.kind], spaced] += count
+                if previous.kind in _PUNCTUATION:
+                    if TAKES[unit.kind] in (BEFORE_WORD, BEFORE_DIGITS):
+                        self.spacing[previous, TAKES[unit.kind], spaced] += count
+                elif not spaced:
+                    self._add_neighbours(previous, unit, count)
                 if unit.text and unit.kind is not Kind.SURROGATE:
                     self.units[unit] += count
-                separator, spaced = unit if unit.kind in _PUNCTUATION else None, False
+                previous, spaced = unit, False
+
+    def _add_neighbours(self, left: Unit, right: Unit, count: int) -> None:
+        kinds = left.kind, right.kind
+        if kinds == (Kind.STEM, Kind.CLITIC):
+            self.hosts[left, right] += count
+        elif kinds == (Kind.STEM, Kind.DIGITS):
+            self.glued_digits[right.attached] += count
+        elif kinds == (Kind.DIGITS, Kind.STEM):
+            self.glued_digits[left.twin] += count
 
 
 def count_corpus(

@@ -8,7 +8,7 @@ from morphpiece.fst.learning import learn_transducer
 from morphpiece.fst.transducer import Transducer
 from morphpiece.routing import Morphology
 from morphpiece.table.entry import Entry
-from morphpiece.table.lookup import Morphemes, TableLookup
+from morphpiece.table.lookup import LookupRow, Morphemes, TableLookup
 from morphpiece.table.table import MorphTable
 from morphpiece.text.casing import Casing
 from morphpiece.text.morphemes import MAX_WORD_CHARACTERS
@@ -37,9 +37,8 @@ def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -
             for table, entries in zip(options.tables, tables, strict=True)
         ]
 
-    merged = {word: entry for entries in reversed(tables) for word, entry in entries.items()}
     sharing: defaultdict[Morphemes, list[Entry]] = defaultdict(list)
-    for entry in merged.values():
+    for entry in _merged(tables, options.shared_words).values():
         sharing[entry.morphemes].append(entry)
 
     def commonest_first(entry: Entry) -> tuple[int, float, str]:
@@ -47,7 +46,7 @@ def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -
 
     lookup = TableLookup.of(
         (
-            (entry.word, entry.morphemes, variant, entry.source)
+            LookupRow(entry.word, entry.morphemes, variant, entry.source, entry.frequency)
             for entries in sharing.values()
             for variant, entry in enumerate(sorted(entries, key=commonest_first))
         ),
@@ -63,6 +62,16 @@ def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -
         ),
         tuple(casings.index(build_casing(language)) for _, language in analyzers),
     )
+
+
+def _merged(tables: list[dict[str, Entry]], shared_words: str) -> dict[str, Entry]:
+    merged: dict[str, Entry] = {}
+    for entries in tables:
+        for word, entry in entries.items():
+            held = merged.setdefault(word, entry)
+            if shared_words == "commonest" and entry.frequency > held.frequency:
+                merged[word] = entry
+    return merged
 
 
 def _transducer_of(entries: dict[str, Entry]) -> Transducer:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from morphpiece.text.pretokenize import Unit, continued
@@ -12,14 +12,18 @@ from morphpiece.vocabulary import Kind, Token
 Pair = tuple[str, str]
 
 
-def learn_merges(counts: Mapping[Unit, int]) -> Iterator[Token]:
-    """Each new token in turn, until every unit is one token.
+def learn_merges(
+    counts: Mapping[Unit, int], places: Callable[[Unit], Sequence[int]]
+) -> Iterator[Token]:
+    """Each new token in turn, until every unit is one token. `places` are where one may be cut.
 
     Of two pairs that are equally common, the first by kind and then by code points wins.
     """
     weights = list(counts.values())
     known: dict[str, str] = {}
-    units = [[known.setdefault(piece, piece) for piece in _characters(unit)] for unit in counts]
+    units = [
+        [known.setdefault(piece, piece) for piece in _pieces(unit, places(unit))] for unit in counts
+    ]
     frequency: defaultdict[Pair, int] = defaultdict(int)
     holders: defaultdict[Pair, list[int]] = defaultdict(list)
     for at, pieces in enumerate(units):
@@ -51,9 +55,9 @@ def learn_merges(counts: Mapping[Unit, int]) -> Iterator[Token]:
                 heapq.heappush(queue, (-frequency[gained], gained))
 
 
-def _characters(unit: Unit) -> list[str]:
-    rest = chr(continued(unit.kind))
-    return [chr(unit.kind) + unit.text[0], *(rest + character for character in unit.text[1:])]
+def _pieces(unit: Unit, places: Sequence[int]) -> list[str]:
+    first, rest = chr(unit.kind), chr(continued(unit.kind))
+    return [(rest if start else first) + unit.text[start:end] for start, end in pairwise(places)]
 
 
 def _merge(pieces: list[str], pair: Pair, merged: str) -> Iterator[tuple[Pair, Pair]]:

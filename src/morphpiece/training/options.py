@@ -12,6 +12,7 @@ from morphpiece.text.pretokenize import DIGIT_MODES
 from morphpiece.training.unigram import sentencepiece
 from morphpiece.vocabulary import FALLBACKS
 
+SHARED_WORDS = ("earlier", "commonest")
 DEFAULT_SPECIAL_TOKENS = (
     "<|endoftext|>",
     "<|pad|>",
@@ -32,6 +33,7 @@ class Options:
     digits: str
     special_tokens: tuple[str, ...]
     normalize: tuple[str, ...]
+    shared_words: str = "earlier"
 
     @classmethod
     def checked(
@@ -44,6 +46,7 @@ class Options:
         digits: str,
         special_tokens: Iterable[str] | None,
         normalize: str | Iterable[str] | None,
+        shared_words: str,
     ) -> "Options":
         tables = table if isinstance(table, list | tuple) else [] if table is None else [table]
         if not (analyzer is None or analyzer == "auto" or isinstance(analyzer, Analyzer)):
@@ -54,13 +57,17 @@ class Options:
         for name, value, known in (
             ("fallback", fallback, FALLBACKS),
             ("digits", digits, DIGIT_MODES),
+            ("shared_words", shared_words, SHARED_WORDS),
         ):
             if value not in known:
                 raise MorphPieceError(f"{name} is {value!r}; choose from {', '.join(known)}")
         if fallback == "unigram":
             sentencepiece()
+        checked_tables = tuple(map(checked_table, tables))
+        if shared_words == "commonest" and len(checked_tables) > 1:
+            _check_frequencies(checked_tables)
         return cls(
-            tuple(map(checked_table, tables)),
+            checked_tables,
             analyzer,
             int(vocab_size),
             int(keep_whole),
@@ -68,6 +75,7 @@ class Options:
             digits,
             checked_special_tokens(special_tokens),
             normalization_steps(normalize),
+            shared_words,
         )
 
     @property
@@ -75,6 +83,16 @@ class Options:
         given = [self.analyzer] if isinstance(self.analyzer, Analyzer) else []
         codes = [table.language for table in self.tables] + [one.language for one in given]
         return tuple(dict.fromkeys(codes))
+
+
+def _check_frequencies(tables: Iterable[MorphTable]) -> None:
+    for table in tables:
+        if not any(entry.frequency for entry in table.entries()):
+            raise MorphPieceError(
+                f"the {table.language} table has no frequencies, so no shared word is commonest "
+                f"in it; build it again with some, as in `morphpiece table build TABLE -l "
+                f"{table.language} --frequencies wordfreq:{table.language}`"
+            )
 
 
 def checked_special_tokens(names: Iterable[str] | None) -> tuple[str, ...]:

@@ -1,23 +1,32 @@
-"""Choosing the tokens: affixes, whole words, characters, stems, and merges for the rest."""
+"""Choosing the tokens: a floor, affixes, characters, whole words, stems, and then merges."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain, islice
+from typing import NamedTuple
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.fallback import cutting_places
 from morphpiece.model import Model
 from morphpiece.progress import track
 from morphpiece.routing import Reading
-from morphpiece.text.pretokenize import JOINER, LETTER, Unit, continued
+from morphpiece.text.pretokenize import CLINGING, COMBINING, JOINER, LETTER, Unit
+from morphpiece.training.alphabet import count_characters, count_clusters, likely_clusters
+from morphpiece.training.counting import Counts
 from morphpiece.training.demand import measure_demand, morpheme_token, most_frequent_words
+from morphpiece.training.floor import first_floor, second_floor
 from morphpiece.training.merges import learn_merges
 from morphpiece.training.options import Options
+from morphpiece.training.spacing import wanted_ties
 from morphpiece.training.unigram import learn_pieces, token_costs
 from morphpiece.vocabulary import BYTES, JOINT, NO_SPACE, SPACE, SURROGATE, VARIANT, Kind, Token
 
 _LARGE_TABLE = 20_000
 _LEAST_AFFIX_WORDS = 5
 _SHARE_OF_NON_WORDS = 0.03
+_SHARE_OF_LIKELY_CLUSTERS = 0.25
+_LIKELY_FOR_EACH_RARE = 4
 _STEM_RANK = 0.7
 """A stem gets an id if it ranks, among all units, within this share of the free ids."""
 
@@ -62,22 +71,42 @@ class _Selection:
     def room(self) -> int:
         return self.size - len(self.tokens)
 
-    def take(self, tokens: Iterable[Token], share: float = 1.0) -> list[Token]:
+    def take(self, tokens: Iterable[Token], share: float = 1.0, keep_free: int = 0) -> list[Token]:
         """Add the first new tokens, up to a share of the ids that are left."""
-        new = (token for token in tokens if token not in self.tokens)
+        new = (
+            token
+            for token in tokens
+            if token not in self.tokens and (not token.tied or Token(*token[:2]) in self.tokens)
+        )
         taken = []
-        for token in islice(new, int(self.room * share)):
+        for token in islice(new, max(0, int(self.room * share) - keep_free)):
             self.tokens[token] = None
             taken.append(token)
         return taken
 
 
+class Choice(NamedTuple):
+    tokens: list[Token]
+    """In the order of their ids."""
+    whole: list[Token]
+    costs: dict[Token, int] | None
+
+
 def select_tokens(
-    model: Model, units: Counter[Unit], readings: dict[Unit, Reading], options: Options
-) -> tuple[list[Token], list[Token], dict[Token, int] | None]:
-    """All tokens in the order of their ids, the words that are kept whole, and unigram costs."""
-    chosen = _Selection(options.vocab_size)
+    model: Model,
+    counts: Counts,
+    readings: dict[Unit, Reading],
+    elisions: list[Token],
+    options: Options,
+) -> Choice:
+    units, chosen = counts.units, _Selection(options.vocab_size)
     chosen.take(fixed_tokens(options, len(model.morphology.casings)))
+
+    def unclaimed(tokens: Iterable[Token]) -> Iterator[Token]:
+        """A special token may have the name of a token that the corpus does not need."""
+        return (token for token in tokens if token.name not in options.special_tokens)
+
+    chosen.take(unclaimed(first_floor()), 1 / 4)
     listed, used = _morpheme_counts(model, units, readings)
     least = _LEAST_AFFIX_WORDS if len(model.morphology.lookup.words) >= _LARGE_TABLE else 1
     morphemes = sorted(listed, key=lambda token: (-used[token], -listed[token], token))
@@ -87,33 +116,51 @@ def select_tokens(
         if token.kind is not Kind.STEM and (listed[token] >= least or listed[token] == 0)
     ]
     chosen.take(affixes, 1 / 2)
-    characters = _characters(units, [token for token in listed if token.kind is Kind.STEM])
-    chosen.take((token for token in _ranked(characters) if characters[token] > 1), 1 / 2)
+    stems = [token for token in listed if token.kind is Kind.STEM]
+    characters = count_characters(units, stems)
+    clusters = count_clusters(model.scanner, units, stems)
+    alphabet = _ranked(characters + clusters)
+    chosen.take((token for token in alphabet if characters[token] > 1 or token in clusters), 1 / 2)
+    likely = [token for token in likely_clusters(clusters) if token not in clusters]
+    chosen.take(likely[: _unseen_clusters(clusters)], _SHARE_OF_LIKELY_CLUSTERS)
+    chosen.take(unclaimed(elisions), 1 / 8)
     first_free = len(chosen.tokens)
+    chosen.take(unclaimed(second_floor()), 1 / 10)
 
     frequent = most_frequent_words(units, options.keep_whole)
     chosen.take(frequent, 9 / 10)
     whole = [token for token in frequent if token in chosen.tokens]
 
-    demand = measure_demand(units, readings, set(chosen.tokens))
+    demand, ties = measure_demand(units, readings, set(chosen.tokens)), wanted_ties(counts)
     clitics = Counter({unit: n for unit, n in demand.uncovered.items() if unit.kind is Kind.CLITIC})
-    ranked = _ranked(demand.stems + demand.uncovered)[: int(chosen.room * _STEM_RANK)]
+    ranked = _ranked(demand.stems + demand.uncovered + ties)[: int(chosen.room * _STEM_RANK)]
     chosen.take(unit for unit in ranked if unit in demand.stems or unit in clitics)
-    words = list(chosen.tokens)[first_free:]
 
     # The BPE learns only from what is left: unknown words, and stems too rare for an id.
     left = demand.uncovered + demand.stems
     left = Counter({u: n for u, n in left.items() if u not in chosen.tokens and u not in clitics})
+    places = partial(cutting_places, model.scanner, tokens=set(chosen.tokens))
+    tied = [token for token in unclaimed(ranked) if token in ties and token not in chosen.tokens]
     learned, pieces = [], {}
     if options.fallback == "unigram":
         others = {unit: count for unit, count in left.items() if unit.kind is not Kind.STEM}
-        learned += chosen.take(learn_merges(others), _SHARE_OF_NON_WORDS)
-        pieces = learn_pieces(left, chosen.room)
-        learned += chosen.take(pieces)
-    learned += chosen.take(track(learn_merges(left), "Learning merges", chosen.room))
-    spare = chosen.take(chain(_ranked(characters), _ranked(clitics), affixes, morphemes))
-    tokens = list(chosen.tokens)[:first_free] + learned + words + spare
-    return tokens, whole, token_costs(tokens, pieces) if options.fallback == "unigram" else None
+        learned += chosen.take(learn_merges(others, places), _SHARE_OF_NON_WORDS)
+        pieces = learn_pieces(left, places, chosen.room - len(tied))
+        learned += chosen.take(pieces, keep_free=len(tied))
+    merges = iter(track(learn_merges(left, places), "Learning merges", chosen.room))
+    learned += chosen.take(merges, keep_free=len(tied))
+    chosen.take(tied)
+    learned += chosen.take(merges)
+    floor = unclaimed(chain(first_floor(), elisions, second_floor()))
+    chosen.take(chain(alphabet, _ranked(clitics), affixes, morphemes, floor, likely))
+    tokens = list(dict.fromkeys([*islice(chosen.tokens, first_free), *learned, *chosen.tokens]))
+    costs = token_costs(tokens, pieces) if options.fallback == "unigram" else None
+    return Choice(tokens, whole, costs)
+
+
+def _unseen_clusters(clusters: Counter[Token]) -> int:
+    """How many to provide for. The more were seen only once or twice, the more are yet to come."""
+    return _LIKELY_FOR_EACH_RARE * sum(count <= 2 for count in clusters.values())
 
 
 def _ranked(counts: Mapping[Token, int]) -> list[Token]:
@@ -139,18 +186,5 @@ def _morpheme_counts(
 
 
 def _is_spelled_as_word(classes: str) -> bool:
-    return LETTER in classes and not classes.strip(LETTER + JOINER)
-
-
-def _characters(units: Counter[Unit], stems: list[Token]) -> Counter[Token]:
-    """The characters of the corpus, and those that the table's stems need."""
-    firsts: Counter[tuple[Kind, str]] = Counter()
-    rests: defaultdict[tuple[Kind, int], list[str]] = defaultdict(list)
-    for (kind, text), count in chain(units.items(), ((stem, 2) for stem in stems)):
-        if kind is not Kind.CLITIC:
-            firsts[kind, text[0]] += count
-            rests[continued(kind), count].append(text[1:])
-    for (kind, count), texts in rests.items():
-        for character, times in Counter("".join(texts)).items():
-            firsts[kind, character] += count * times
-    return Counter({Token(*token): count for token, count in firsts.items()})
+    has_letter = LETTER in classes or COMBINING in classes
+    return has_letter and not classes.strip(LETTER + CLINGING + JOINER)

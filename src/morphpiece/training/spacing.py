@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from morphpiece.fallback import encode_pieces
-from morphpiece.text.pretokenize import WHITE_SPACE
+from morphpiece.text.pretokenize import WHITE_SPACE, Scanner
 from morphpiece.training.counting import Counts
+from morphpiece.training.floor import first_floor, is_tight
 from morphpiece.vocabulary import (
     BEFORE_ANY,
     BEFORE_DIGITS,
@@ -16,35 +17,64 @@ from morphpiece.vocabulary import (
     Vocabulary,
 )
 
-_FOLLOWS = {
-    Kind.STEM: BEFORE_ANY,
-    Kind.SUFFIX: BEFORE_ANY,
-    Kind.CONTINUATION: BEFORE_ANY,
-    Kind.CLITIC: BEFORE_ANY,
-    Kind.VARIANT: BEFORE_ANY,
-    Kind.BYTE: BEFORE_ANY,
-    Kind.SEPARATOR: BEFORE_ANY,
-    Kind.DIGITS: BEFORE_WORD | BEFORE_OPENING,
-    Kind.OPENING: BEFORE_OPENING,
-}
+_AFTER_DIGITS = BEFORE_WORD | BEFORE_OPENING
+_SPACED_KINDS = (Kind.STEM, Kind.SUFFIX, Kind.CONTINUATION, Kind.CLITIC, Kind.VARIANT, Kind.BYTE)
+_LEAST_SPACED_SHARE = 0.05
 
 
 def usual_spacing(tokens: Iterable[Token]) -> dict[Token, int]:
-    return {
-        token: 0 if token.text in WHITE_SPACE else _FOLLOWS.get(token.kind, 0) for token in tokens
-    }
+    return {token: _usual_follows(token) for token in tokens}
 
 
-def learn_spacing(vocabulary: Vocabulary, counts: Counts) -> dict[Token, int]:
+def _usual_follows(token: Token) -> int:
+    if token.tied or token.text in WHITE_SPACE:
+        return 0
+    if token.kind is Kind.DIGITS or token.is_attached_digits:
+        return _AFTER_DIGITS
+    if _is_punctuation(token):
+        return BEFORE_OPENING if is_tight(token) else BEFORE_ANY
+    return BEFORE_ANY if token.kind in _SPACED_KINDS else 0
+
+
+def _is_punctuation(token: Token) -> bool:
+    return token.kind in (Kind.OPENING, Kind.SEPARATOR) and not token.is_attached_digits
+
+
+def wanted_ties(counts: Counts) -> Counter[Token]:
+    """How many tokens of glue or of space each tied or attached token would spare."""
+    uses: Counter[tuple[Token, bool]] = Counter()
+    for (unit, _, spaced), count in counts.spacing.items():
+        uses[unit, spaced] += count
+    spared, tight_floor = counts.glued_digits.copy(), _tight_floor()
+    for unit in {unit for unit, _ in uses}:
+        spaced_uses, tight_uses = uses[unit, True], uses[unit, False]
+        if spaced_uses >= _LEAST_SPACED_SHARE * tight_uses:
+            spared[unit.twin] = spaced_uses if unit in tight_floor else min(spaced_uses, tight_uses)
+    return Counter({token: count for token, count in spared.items() if count > 1})
+
+
+def learn_spacing(
+    vocabulary: Vocabulary, scanner: Scanner, counts: Counts, elisions: Iterable[Token]
+) -> dict[Token, int]:
     tokens = vocabulary.tokens
-    follows = usual_spacing(tokens)
+    follows = usual_spacing(tokens) | dict.fromkeys(elisions, 0)
     votes: Counter[tuple[Token, int]] = Counter()
     for (unit, before, spaced), count in counts.spacing.items():
-        last = tokens[encode_pieces(vocabulary, unit)[-1]]
+        last = tokens[encode_pieces(vocabulary, scanner, unit)[-1]]
         votes[last, before] += count if spaced else -count
-    for token in tokens:
-        if token.kind in (Kind.OPENING, Kind.SEPARATOR):
+    tight_floor = _tight_floor()
+    for token in filter(_is_punctuation, tokens):
+        if token.tied:
+            continue
+        if token.twin in follows:
+            follows[token] = BEFORE_ANY
+        elif token not in tight_floor:
             for before in (BEFORE_WORD, BEFORE_DIGITS):
                 if vote := votes[token, before] or votes[token, BEFORE_WORD]:
                     follows[token] = follows[token] & ~before | (before if vote > 0 else 0)
     return follows
+
+
+def _tight_floor() -> set[Token]:
+    """No corpus makes `x_y` or `f(x)` need glue: these imply a space only if they have a twin."""
+    return {token for token in first_floor() if _is_punctuation(token) and is_tight(token)}

@@ -1,7 +1,9 @@
 """The pieces of a unigram model and their costs, from SentencePiece's trainer."""
 
 import io
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from morphpiece.extras import require_extra
@@ -11,21 +13,34 @@ from morphpiece.vocabulary import Kind, Token
 _SCALE = 100
 _WORD_START = "▁"
 _LEAST_WORDS = 10
+_MOST_OCCURRENCES = 2_000_000  # the trainer's time grows with the counts
+_PRIVATE_USE = 0xF0000
 
 
 def sentencepiece() -> Any:
     return require_extra("sentencepiece", "unigram", "training the unigram fallback")
 
 
-def learn_pieces(counts: Mapping[Unit, int], size: int) -> dict[Token, int]:
+def learn_pieces(
+    counts: Mapping[Unit, int], places: Callable[[Unit], Sequence[int]], size: int
+) -> dict[Token, int]:
     """About `size` pieces of the words among `counts`, each with its cost, cheapest first."""
     words = sorted(unit for unit in counts if unit.kind is Kind.STEM and len(unit.text) > 1)
     if len(words) < _LEAST_WORDS:
         return {}
-    letters = {letter for word in words for letter in word.text}
+    # The trainer may cut between any characters, so each cluster is shown to it as one.
+    parts = [[word.text[start:end] for start, end in pairwise(places(word))] for word in words]
+    letters = {letter for each in parts for letter in each}
+    clusters = dict(enumerate(sorted(each for each in letters if len(each) > 1), _PRIVATE_USE))
+    stand_ins = {cluster: chr(code) for code, cluster in clusters.items() if code <= sys.maxunicode}
+    shown = ("".join(stand_ins.get(letter, letter) for letter in each) for each in parts)
+    shrinking = sum(counts[word] for word in words) // _MOST_OCCURRENCES + 1
     model = io.BytesIO()
     sentencepiece().SentencePieceTrainer.train(
-        sentence_iterator=(f"{word.text}\t{min(counts[word], 1 << 30)}" for word in words),
+        sentence_iterator=(
+            f"{text}\t{counts[word] // shrinking or 1}"
+            for text, word in zip(shown, words, strict=True)
+        ),
         input_format="tsv",
         model_writer=model,
         vocab_size=size + len(letters) + 4,
@@ -39,7 +54,7 @@ def learn_pieces(counts: Mapping[Unit, int], size: int) -> dict[Token, int]:
     processor = sentencepiece().SentencePieceProcessor(model_proto=model.getvalue())
     costs = {}
     for at in range(processor.get_piece_size()):
-        piece = processor.id_to_piece(at)
+        piece = processor.id_to_piece(at).translate(clusters)
         if piece != _WORD_START and not (processor.is_control(at) or processor.is_unknown(at)):
             kind = Kind.STEM if piece.startswith(_WORD_START) else Kind.CONTINUATION
             costs[Token(kind, piece.lstrip(_WORD_START))] = round(-_SCALE * processor.get_score(at))

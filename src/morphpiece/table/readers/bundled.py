@@ -15,7 +15,7 @@ def bundled_entries(language: str) -> tuple[str, str, Iterator[Entry]]:
         model = Model.from_contents(contents)
     lookup = model.morphology.lookup
     entries = (
-        Entry(word, lookup.morphemes_of(row), lookup.source_of(row))
+        Entry(word, lookup.morphemes_of(row), lookup.source_of(row), None, lookup.frequency_of(row))
         for row, word in enumerate(lookup.words.texts)
     )
     return model.languages[0], model.inner_characters, entries

@@ -1,0 +1,9 @@
+/* Cutting a unit into pieces. Mirrors fallback.py. */
+#pragma once
+
+#include "pretokenize.h"
+
+/* These write at most one id for each byte, and return their end. */
+uint32_t *encode_pieces(const Vocabulary *vocabulary, const Scanner *scanner, Unit unit,
+                        uint32_t *out);
+uint32_t *encode_bytes(const Vocabulary *vocabulary, Text text, uint32_t *out);

@@ -1,0 +1,66 @@
+"""The characters and clusters that a vocabulary needs, so that text takes no bytes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+from morphpiece.text.pretokenize import Scanner, Unit, continued
+from morphpiece.vocabulary import Kind, Token
+
+_STEM_COUNT = 2
+_WORD_KINDS = (Kind.STEM, Kind.CONTINUATION)
+_BLOCK_BITS = 7  # a script of India fills one block of 128 code points
+
+
+def count_characters(units: Counter[Unit], stems: Iterable[Token]) -> Counter[Token]:
+    """The characters of the corpus, and those that the table's stems need."""
+    firsts: Counter[tuple[Kind, str]] = Counter()
+    rests: defaultdict[tuple[Kind, int], list[str]] = defaultdict(list)
+    for (kind, text, _), count in _counted(units, stems):
+        firsts[kind, text[0]] += count
+        rests[continued(kind), count].append(text[1:])
+    for (kind, count), texts in rests.items():
+        for character, times in Counter("".join(texts)).items():
+            firsts[kind, character] += count * times
+    return Counter({Token(*token): count for token, count in firsts.items()})
+
+
+def count_clusters(
+    scanner: Scanner, units: Counter[Unit], stems: Iterable[Token]
+) -> Counter[Token]:
+    """Likewise for the characters that have marks on them."""
+    clusters: Counter[Token] = Counter()
+    for (kind, text, _), count in _counted(units, stems):
+        if not text.isascii() and len(edges := scanner.cluster_edges(text)) <= len(text):
+            for start, end in pairwise(edges):
+                if end - start > 1:
+                    clusters[Token(continued(kind) if start else kind, text[start:end])] += count
+    return clusters
+
+
+def likely_clusters(clusters: Counter[Token]) -> list[Token]:
+    """Each letter that bears marks with each run of them in its script, the likeliest first."""
+    letters: Counter[str] = Counter()
+    marks: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for kind, text, _ in clusters:
+        if kind in _WORD_KINDS and _block(text) == _block(text[1]):
+            letters[text[0]] += 1
+            marks[_block(text)][text[1:]] += 1
+    # What was seen in one place in a word is likeliest to be seen in the other.
+    seen = {token.text for token in clusters}
+    likelihood = {
+        Token(kind, letter + mark): (letter + mark in seen, count * times)
+        for letter, count in letters.items()
+        for mark, times in marks[_block(letter)].items()
+        for kind in _WORD_KINDS
+    }
+    return sorted(sorted(likelihood), key=likelihood.__getitem__, reverse=True)
+
+
+def _block(text: str) -> int:
+    return ord(text[0]) >> _BLOCK_BITS
+
+
+def _counted(units: Counter[Unit], stems: Iterable[Token]) -> Iterator[tuple[Unit, int]]:
+    counted = chain(units.items(), ((stem, _STEM_COUNT) for stem in stems))
+    return ((unit, count) for unit, count in counted if unit.kind is not Kind.CLITIC)
