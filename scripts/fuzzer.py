@@ -13,6 +13,7 @@ from pathlib import Path
 import atheris
 
 from morphpiece import Analyzer, MorphPieceError, Tokenizer
+from morphpiece.engines.chance import CERTAIN, Dropout
 from morphpiece.engines.choice import PythonEngine
 from morphpiece.storage import container
 
@@ -38,6 +39,10 @@ def encode(data: bytes) -> None:
     )
     ids = tokenizer.encode(text)
     assert ids == oracle.encode(text) and tokenizer.decode_bytes(ids) == text
+    dropout = Dropout(CERTAIN // 3, len(data), 0)
+    sampled = tokenizer.encode(text, dropout=1 / 3, seed=len(data))
+    assert sampled == oracle.sample(array("I", ids), array("q", [len(ids)]), dropout)[0].tolist()
+    assert tokenizer.decode_bytes(sampled) == text
     string = text.decode(errors="surrogateescape")
     assert tokenizer.encode_batch([string, text]).tolist() == [oracle.encode(string), ids]
 
@@ -75,7 +80,10 @@ def load(data: bytes) -> None:
             contents = replace(_TOKENIZERS[which]._model, samples=()).to_contents()
             tokenizer = Tokenizer(container.pack("tokenizer", _changed(contents, data)))
             tokenizer.decode_bytes(
-                [*tokenizer.encode(_PHRASE.encode() + data), *range(tokenizer.vocab_size)]
+                [
+                    *tokenizer.encode(_PHRASE.encode() + data, dropout=0.5, seed=0),
+                    *range(tokenizer.vocab_size),
+                ]
             )
 
 

@@ -78,6 +78,26 @@ def test_bytes_come_back_and_the_engines_agree(pair, data):
     assert kernel.decode_bytes(ids) == python.decode_bytes(ids) == data
 
 
+@given(texts | byte_strings, st.sampled_from([0.1, 0.5, 1]), st.integers(-(2**70), 2**70))
+def test_dropout_loses_nothing_and_the_engines_agree(pair, text, dropout, seed):
+    kernel, python = pair
+    ids = kernel.encode(text, dropout=dropout, seed=seed)
+    assert python.encode(text, dropout=dropout, seed=seed) == ids
+    for engine in pair:
+        assert (engine.decode if isinstance(text, str) else engine.decode_bytes)(ids) == text
+
+
+@given(texts, st.sampled_from([0, 0.5]), st.booleans())
+def test_the_styles_for_translation_can_be_undone(small, text, dropout, is_capped):
+    options = {"dropout": dropout, "protect": [r"walk\W+\w", "1"]}
+    options["vocabulary"] = {"▁un": 1, "ing": 1, "re@@": 1} if is_capped else None
+    assert small.segment(text, style="subword-nmt", **options).replace("@@ ", "") == text
+    text = text.replace("▁", "")
+    lines = small.segment(text, style="sentencepiece", **options).split("\n")
+    undone = (line.replace(" ", "").replace("▁", " ").removeprefix(" ") for line in lines)
+    assert "\n".join(undone) == text
+
+
 @given(st.data())
 def test_any_ids_decode_alike_everywhere(pair, data):
     kernel, python = pair

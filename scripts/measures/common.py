@@ -78,7 +78,8 @@ def timed_command(*arguments: object) -> Expense:
     """Run `morphpiece` in a process of its own."""
     # A child's peak memory starts at its parent's, so a small process stands between them.
     launcher = (
-        "import resource, subprocess, sys; status = subprocess.call(sys.argv[1:], stdout=2);"
+        "import resource, subprocess, sys;"
+        "status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL);"
         "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
         "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1000); sys.exit(status)"
     )

@@ -4,23 +4,9 @@
 enum { MAX_SETTLED_BYTES = 1 + 4 * MAX_UNIT_BYTES + PADDING };
 enum { AHEAD = 64 }; /* how many ids are looked over at a time */
 
-#define BIT(kind) (1u << (kind))
-#define AFTER_MORPHEME (BIT(SUFFIX) | BIT(JOINT) | BIT(VARIANT))
-#define ANY_MORPHEME (BIT(STEM) | BIT(PREFIX) | BIT(SUFFIX))
 #define NEVER_PLAIN                                                                       \
     (BIT(PREFIX) | BIT(SPECIAL) | BIT(JOINT) | BIT(VARIANT) | BIT(CASE) | BIT(NO_SPACE) | \
      BIT(SURROGATE))
-
-/* What may come next in a word, by the kind of its last token. */
-static const unsigned NEXT_IN_WORD[KINDS] = {
-    [STEM] = AFTER_MORPHEME | BIT(CONTINUATION),
-    [CONTINUATION] = AFTER_MORPHEME | BIT(CONTINUATION),
-    [SUFFIX] = AFTER_MORPHEME,
-    [PREFIX] = ANY_MORPHEME,
-    [JOINT] = ANY_MORPHEME,
-    [VARIANT] = BIT(VARIANT),
-    [CASE] = BIT(STEM) | BIT(PREFIX),
-};
 
 /* A plain token is just copied. The first of several in a word is not plain. */
 static inline bool is_plain(Kind kind, Kind next) {

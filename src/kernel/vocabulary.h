@@ -22,6 +22,26 @@ static inline unsigned takes_of(Token token) {
     return takes[token.kind];
 }
 
+#define BIT(kind) (1u << (kind))
+#define AFTER_MORPHEME (BIT(SUFFIX) | BIT(JOINT) | BIT(VARIANT))
+#define ANY_MORPHEME (BIT(STEM) | BIT(PREFIX) | BIT(SUFFIX))
+
+/* What may come next in a word, by the kind of its last token. */
+static const unsigned NEXT_IN_WORD[KINDS] = {
+    [STEM] = AFTER_MORPHEME | BIT(CONTINUATION),
+    [CONTINUATION] = AFTER_MORPHEME | BIT(CONTINUATION),
+    [SUFFIX] = AFTER_MORPHEME,
+    [PREFIX] = ANY_MORPHEME,
+    [JOINT] = ANY_MORPHEME,
+    [VARIANT] = BIT(VARIANT),
+    [CASE] = BIT(STEM) | BIT(PREFIX),
+};
+
+/* A case marker stands before its word, and is not a part of it. */
+static inline bool goes_on_word(Kind last, Kind next) {
+    return last != CASE && NEXT_IN_WORD[last] & BIT(next);
+}
+
 typedef struct {
     Texts texts;
     Token *tokens;

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from morphpiece.engines.chance import Dropout
 from morphpiece.fst.transducer import Search
 from morphpiece.storage.arrays import Arrays
 from morphpiece.text.alignment import Span
@@ -21,6 +22,7 @@ class Engine:
     def encode_batch(
         self, parts: Sequence[str | bytes | int], threads: int, /
     ) -> tuple[Any, Any]: ...
+    def sample(self, ids: Any, ends: Any, dropout: Dropout, /) -> tuple[Any, Any]: ...
     def decode(self, ids: list[int], skip_special: bool, /) -> bytes: ...
     def read(self, word: str, /) -> tuple[tuple[str, ...], bool, str, int | None, int] | None: ...
 

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpiece.engines.chance import Dropout
 from morphpiece.engines.choice import Engine
 from morphpiece.errors import MorphPieceError
 
@@ -53,6 +54,13 @@ def usable_cores() -> int:
 def encode_parts(engine: Engine, parts: Sequence[str | bytes | int], threads: int | None) -> Batch:
     if threads is not None and threads < 1:
         raise MorphPieceError(f"threads is {threads}; give 1 or more, or None for every core")
-    ids, ends = engine.encode_batch(parts, threads or usable_cores())
+    return _batch_of(*engine.encode_batch(parts, threads or usable_cores()))
+
+
+def sampled(engine: Engine, batch: Batch, dropout: Dropout | None) -> Batch:
+    return _batch_of(*engine.sample(batch.ids, batch.starts[1:], dropout)) if dropout else batch
+
+
+def _batch_of(ids: Any, ends: Any) -> Batch:
     starts = np.concatenate([np.zeros(1, np.int64), np.frombuffer(ends, np.int64)])
     return Batch(np.frombuffer(ids, np.uint32), starts)

@@ -1,6 +1,7 @@
 """The tokenizer, as users see it."""
 
 import re
+from array import array
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -8,11 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from morphpiece.analysis import Analysis, Explanation
 from morphpiece.bundled import bundled_path
+from morphpiece.engines.chance import Dropout
 from morphpiece.engines.choice import start_engine
 from morphpiece.engines.ids import checked_id, id_list
 from morphpiece.engines.offsets import Offsets
-from morphpiece.engines.segment import Segmenter
 from morphpiece.engines.stream import DecodeStream
+from morphpiece.engines.unknown import runs_and_unknowns
 from morphpiece.errors import MorphPieceError
 from morphpiece.model import Model
 from morphpiece.storage import container
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from morphpiece.analyzer import Analyzer
     from morphpiece.batch import Batch
     from morphpiece.explain import Explainer
+    from morphpiece.segmenting.protection import Protect
+    from morphpiece.segmenting.segmenter import Segmenter
     from morphpiece.table.table import MorphTable
 
 AllowSpecial = bool | Collection[str]
@@ -88,13 +92,26 @@ class Tokenizer:
         with replacing(path) as temporary:
             temporary.write_bytes(self._data)
 
-    def encode(self, text: str | bytes, *, allow_special: AllowSpecial = False) -> list[int]:
-        """A special token's name is ordinary text unless `allow_special` admits it."""
-        if type(text) is str and not allow_special and not self._normalizer.steps:
+    def encode(
+        self,
+        text: str | bytes,
+        *,
+        allow_special: AllowSpecial = False,
+        dropout: float = 0.0,
+        seed: int | None = None,
+    ) -> list[int]:
+        """A special token's name is ordinary text unless `allow_special` admits it.
+
+        With the probability `dropout`, a word takes other ids, which decode to it all the same.
+        """
+        if type(text) is str and not (allow_special or dropout or self._normalizer.steps):
             return self._engine.encode(text)
         ids = []
         for part in self._parts(text, self._special_pattern(allow_special)):
             ids += [part] if isinstance(part, int) else self._engine.encode(part)
+        if sampling := Dropout.checked(dropout, seed):
+            sampled, _ = self._engine.sample(array("I", ids), array("q", [len(ids)]), sampling)
+            return memoryview(sampled).cast("B").cast("I").tolist()
         return ids
 
     def encode_batch(
@@ -103,19 +120,22 @@ class Tokenizer:
         *,
         threads: int | None = None,
         allow_special: AllowSpecial = False,
+        dropout: float = 0.0,
+        seed: int | None = None,
     ) -> "Batch":
         """The ids of many texts in one array. By default every core is used."""
-        from morphpiece.batch import Batch, encode_parts
+        from morphpiece.batch import Batch, encode_parts, sampled
 
         if isinstance(texts, str | bytes):
             raise MorphPieceError("encode_batch takes a list of texts; use encode for one text")
-        texts = list(texts)
+        texts, sampling = list(texts), Dropout.checked(dropout, seed)
         specials = self._special_pattern(allow_special)
         if not (specials or self._normalizer.steps) and set(map(type, texts)) <= {str, bytes}:
-            return encode_parts(self._engine, texts, threads)
+            return sampled(self._engine, encode_parts(self._engine, texts, threads), sampling)
         parts = [self._parts(text, specials) for text in texts]
         batch = encode_parts(self._engine, [part for some in parts for part in some], threads)
-        return Batch(batch.ids, batch.starts[list(accumulate(map(len, parts), initial=0))])
+        starts = batch.starts[list(accumulate(map(len, parts), initial=0))]
+        return sampled(self._engine, Batch(batch.ids, starts), sampling)
 
     def encode_with_offsets(
         self, text: str, *, allow_special: AllowSpecial = False
@@ -164,14 +184,29 @@ class Tokenizer:
         """A decoder for ids that arrive one by one. It gives only what comes after the prompt."""
         return DecodeStream(self._model, id_list(prompt_ids), skip_special)
 
-    def tokenize(self, text: str | bytes, *, allow_special: AllowSpecial = False) -> list[str]:
-        names = self._vocabulary.names
-        return [names[at] for at in self.encode(text, allow_special=allow_special)]
+    def tokenize(
+        self,
+        text: str | bytes,
+        *,
+        allow_special: AllowSpecial = False,
+        dropout: float = 0.0,
+        seed: int | None = None,
+    ) -> list[str]:
+        ids = self.encode(text, allow_special=allow_special, dropout=dropout, seed=seed)
+        return list(map(self._vocabulary.names.__getitem__, ids))
 
-    def detokenize(self, tokens: Iterable[str], *, skip_special: bool = False) -> str:
+    def detokenize(
+        self, tokens: Iterable[str], *, skip_special: bool = False, keep_unknown: bool = False
+    ) -> str:
+        """With `keep_unknown`, what is no token, such as a model's `<unk>`, stays as a word."""
         if isinstance(tokens, str):
             raise MorphPieceError("detokenize takes a list of tokens; split the text first")
-        return self.decode([self.token_to_id(token) for token in tokens], skip_special=skip_special)
+        if not keep_unknown:
+            return self.decode(list(map(self.token_to_id, tokens)), skip_special=skip_special)
+        return "".join(
+            part if isinstance(part, str) else self.decode(part, skip_special=skip_special)
+            for part in runs_and_unknowns(self._vocabulary, self._engine, tokens)
+        )
 
     def analyze(self, word: str, *, guess: bool = False) -> Analysis:
         """The word's morphemes, whatever the vocabulary. `guess` admits an unknown stem."""
@@ -180,9 +215,24 @@ class Tokenizer:
     def explain(self, word: str) -> Explanation:
         return self._explainer.explain(self._normalizer(word))
 
-    def segment(self, text: str, *, style: str = "canonical", guess: bool = False) -> str:
-        """Running text as morphemes: `bat #ing`, `batt #ing` (surface) or `batt@@ ing`."""
-        return self._segmenter.segment(self._normalizer(text), style, guess)
+    def segment(
+        self,
+        text: str,
+        *,
+        style: str = "canonical",
+        guess: bool = False,
+        protect: "Protect" = (),
+        vocabulary: Mapping[str, int] | StrPath | None = None,
+        threshold: int | None = None,
+        dropout: float = 0.0,
+        seed: int | None = None,
+    ) -> str:
+        """Running text as morphemes: `bat #ing`, `batt #ing`, `batt@@ ing` or `▁batt ing`.
+
+        docs/translation.md explains the options from `protect` on.
+        """
+        segmenter = self._segmenter.prepared(style, guess, protect, vocabulary, threshold)
+        return segmenter(text, Dropout.checked(dropout, seed))
 
     def token_to_id(self, token: str) -> int:
         try:
@@ -274,8 +324,10 @@ class Tokenizer:
         return Offsets(self._vocabulary, self._engine, self._normalizer)
 
     @cached_property
-    def _segmenter(self) -> Segmenter:
-        return Segmenter(self._model, self._explainer.analyze)
+    def _segmenter(self) -> "Segmenter":
+        from morphpiece.segmenting.segmenter import Segmenter
+
+        return Segmenter(self._model, self._engine, self._normalizer, self._explainer.analyze)
 
     @cached_property
     def _explainer(self) -> "Explainer":

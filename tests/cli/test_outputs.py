@@ -20,7 +20,7 @@ from morphpiece.cli import cli
 from morphpiece.cli.paths import Input, Output
 
 NOT_FILES = """base_url baselines columns converter_options count_columns encoding end_of_text field
-    inner_characters joint_mark keep_whole language normalize prefix_mark samples
+    inner_characters joint_mark keep_whole language normalize prefix_mark protect samples
     special_tokens suffix_mark text words"""
 
 

@@ -130,3 +130,20 @@ def test_an_unknown_option_is_not_passed_over_in_silence(eng, both, tmp_path):
             use(paddding=True)
     with pytest.raises(MorphPieceError, match="save_format"):
         both[0].save_pretrained(tmp_path, save_format="mistral")
+
+
+def test_dropout_is_taken_by_a_call_or_by_the_class_and_is_not_saved(small, tmp_path):
+    text = "Unhappiness <|sep|> of the raincoats, batting"
+    plain, sampling = MorphPieceTokenizer(small), MorphPieceTokenizer(small, dropout=1, seed=3)
+    row = plain(text, dropout=1, seed=3, return_offsets_mapping=True)
+    assert row.input_ids == sampling.encode(text) != plain.encode(text)
+    assert sampling.encode(text, dropout=0) == plain.encode(text)
+    assert sampling.decode(row.input_ids) == text and row.tokens() == sampling.tokenize(text)
+    assert [text[slice(*span)] for span in row.offset_mapping[-4:]] == ["b", "a", "tt", "ing"]
+    assert row.word_ids()[-4:] == [row.word_ids()[-1]] * 4
+    unseeded = plain([text * 9] * 2, dropout=0.5)
+    assert unseeded.input_ids[0] != unseeded.input_ids[1] == unseeded[1].ids
+    sampling.save_pretrained(tmp_path)
+    assert MorphPieceTokenizer.from_pretrained(tmp_path).encode(text) == plain.encode(text)
+    loaded = MorphPieceTokenizer.from_pretrained(tmp_path, dropout=1, seed=3)
+    assert loaded.encode(text) == row.input_ids

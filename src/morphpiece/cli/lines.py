@@ -5,18 +5,21 @@ import io
 import os
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 import click
 
-from morphpiece.cli.long_lines import id_runs, parts, written
+from morphpiece.cli.long_lines import at_spaces, id_runs, parts, written
 from morphpiece.cli.options import Command, model_option
-from morphpiece.cli.paths import INPUT, check_not_printed_to
-from morphpiece.engines.segment import STYLES, SUBWORD_MARK
+from morphpiece.cli.paths import INPUT, OUTPUT, check_not_printed_to
+from morphpiece.engines.chance import Dropout
 from morphpiece.errors import MorphPieceError
+from morphpiece.segmenting.piece_counts import write_piece_counts
+from morphpiece.segmenting.styles import STYLES
 from morphpiece.storage.opening import open_unpacked
 from morphpiece.tokenizer import Tokenizer
 
@@ -26,6 +29,18 @@ _allow_special = click.option(
     "--allow-special", is_flag=True, help="Read the names of special tokens as those tokens."
 )
 _skip_special = click.option("--skip-special", is_flag=True, help="Leave special tokens out.")
+
+
+def _dropout_options(command: Command) -> Command:
+    dropout = click.option(
+        "--dropout",
+        type=float,
+        default=0.0,
+        metavar="P",
+        help="The chance that a word is cut finer.",
+    )
+    seed = click.option("--seed", type=int, help="With it, dropout gives the same on each run.")
+    return dropout(seed(command))
 
 
 def _line_options(command: Command) -> Command:
@@ -44,25 +59,40 @@ def _line_options(command: Command) -> Command:
 @click.command()
 @_line_options
 @_allow_special
+@_dropout_options
 def tokenize(
-    text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, allow_special: bool
+    text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, **options: Any
 ) -> None:
     """Turn text into tokens."""
-    name_of = list(tokenizer.vocab()).__getitem__
-    _each_line(text, source, lambda line: written(id_runs(tokenizer, line, allow_special), name_of))
+    _each_line(text, source, _encoding(tokenizer, list(tokenizer.vocab()), **options))
 
 
 @click.command()
 @_line_options
 @_skip_special
+@click.option(
+    "--keep-unknown",
+    is_flag=True,
+    help="Pass on what is no token, such as <unk>. Each line then gives one line of valid text.",
+)
 def detokenize(
-    text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, skip_special: bool
+    text: tuple[str, ...],
+    source: str | None,
+    tokenizer: Tokenizer,
+    skip_special: bool,
+    keep_unknown: bool,
 ) -> None:
     """Turn tokens into text."""
 
     def convert(line: bytes) -> Iterator[bytes]:
-        ids = list(map(tokenizer.token_to_id, _fields(line)))
-        yield tokenizer.decode_bytes(ids, skip_special=skip_special)
+        if keep_unknown:
+            decoded = tokenizer.detokenize(
+                _fields(line), skip_special=skip_special, keep_unknown=True
+            )
+            yield decoded.replace("\n", " ").encode(errors="replace")
+        else:
+            ids = list(map(tokenizer.token_to_id, _fields(line)))
+            yield tokenizer.decode_bytes(ids, skip_special=skip_special)
 
     _each_line(text, source, convert, lossless=False)
 
@@ -70,12 +100,12 @@ def detokenize(
 @click.command()
 @_line_options
 @_allow_special
-def encode(
-    text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, allow_special: bool
-) -> None:
+@_dropout_options
+def encode(text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, **options: Any) -> None:
     """Turn text into ids."""
-    name_of = list(map(str, range(tokenizer.vocab_size))).__getitem__
-    _each_line(text, source, lambda line: written(id_runs(tokenizer, line, allow_special), name_of))
+    _each_line(
+        text, source, _encoding(tokenizer, list(map(str, range(tokenizer.vocab_size))), **options)
+    )
 
 
 @click.command()
@@ -97,33 +127,79 @@ def decode(
 @_line_options
 @click.option(
     "--style",
-    type=click.Choice(STYLES),
+    type=click.Choice(list(STYLES)),
     default="canonical",
     show_default=True,
-    help="Write batting as 'bat #ing', 'batt #ing' or 'batt@@ ing'.",
+    help="Write batting as 'bat #ing', 'batt #ing', 'batt@@ ing' or '▁batt ing'.",
 )
 @click.option("--guess", is_flag=True, help="Split unknown words too, by guessing their stems.")
+@click.option(
+    "--protect",
+    multiple=True,
+    metavar="PATTERN",
+    help="What this regular expression matches stays in one piece. Repeat it for several.",
+)
+@click.option(
+    "--vocabulary",
+    type=INPUT,
+    metavar="FILE",
+    help="Pieces and their counts. A piece that it lacks is split further.",
+)
+@click.option("--threshold", type=int, metavar="N", help="So is one with a lower count than this.")
+@click.option(
+    "--write-vocabulary", type=OUTPUT, metavar="FILE", help="Count the pieces that are printed."
+)
+@_dropout_options
 def segment(
-    text: tuple[str, ...], source: str | None, tokenizer: Tokenizer, style: str, guess: bool
+    text: tuple[str, ...],
+    source: str | None,
+    tokenizer: Tokenizer,
+    write_vocabulary: str | None,
+    dropout: float,
+    seed: int | None,
+    **options: Any,
 ) -> None:
-    """Split running text into morphemes, whatever the vocabulary."""
-    warned = False
+    """Split running text into morphemes, whatever the tokenizer's vocabulary."""
+    tokenizer.segment("", dropout=dropout, seed=seed, **options)  # to refuse before any work
+    segmented = tokenizer._segmenter.prepared(**options)
+    style, counts = STYLES[options["style"]], Counter[bytes]()
+    mark = style.mark.encode()
+    # A span or a line's random numbers may depend on all of the line.
+    is_divisible = not (options["protect"] or dropout)
 
     def convert(line: bytes) -> Iterator[bytes]:
-        nonlocal warned
-        if style == "subword-nmt" and not warned and SUBWORD_MARK.encode() in line:
-            warnings.warn(
-                f"the input already holds {SUBWORD_MARK!r}, which undoing the splits will remove",
-                stacklevel=1,
+        nonlocal mark
+        if mark and mark in line:
+            problem = (
+                f"the input already holds {style.mark!r}, which undoing the splits will remove"
             )
-            warned = True
-        for part in parts(line):
-            segmented = tokenizer.segment(
-                part.decode(errors="surrogateescape"), style=style, guess=guess
-            )
-            yield segmented.encode(errors="surrogateescape")
+            warnings.warn(problem, stacklevel=1)
+            mark = b""
+        sampling = Dropout.checked(dropout, seed) if dropout else None
+        for at, part in enumerate(at_spaces(line) if is_divisible else [line]):
+            pieces = segmented(part.decode(errors="surrogateescape"), sampling)
+            data = pieces.encode(errors="surrogateescape")
+            if write_vocabulary:
+                counts.update(data.split())
+            yield b" " + data if at else data
 
     _each_line(text, source, convert)
+    if write_vocabulary:
+        write_piece_counts(write_vocabulary, counts)
+
+
+def _encoding(
+    tokenizer: Tokenizer, names: list[str], allow_special: bool, dropout: float, seed: int | None
+) -> Callable[[bytes], Iterator[bytes]]:
+    Dropout.checked(dropout, seed)  # to refuse before any work
+
+    def convert(line: bytes) -> Iterator[bytes]:
+        if not dropout:
+            return written(id_runs(tokenizer, line, allow_special), names.__getitem__)
+        ids = tokenizer.encode(line, allow_special=allow_special, dropout=dropout, seed=seed)
+        return written(iter([ids]), names.__getitem__)
+
+    return convert
 
 
 def _fields(line: bytes) -> Iterator[str]:

@@ -9,6 +9,8 @@ PART_BYTES = 1 << 20
 
 _WORD_BYTES = 200
 _SHORT_WORD = re.compile(rb"\s(\S{1,%d}+)(?=\s)" % _WORD_BYTES)
+# No normalisation merges this space with its neighbours: these bytes are of no other white space.
+_PLAIN_SPACE = re.compile(rb"(?<=[!-~\x8b-\x9e\xb0-\xbf]) (?=[!-~\xc3-\xe0\xe4-\xf4])")
 
 
 def parts(line: bytes) -> Iterator[bytes]:
@@ -17,6 +19,15 @@ def parts(line: bytes) -> Iterator[bytes]:
     while end := _cut(line, start + PART_BYTES):
         yield line[start:end]
         start = end
+    yield line[start:]
+
+
+def at_spaces(line: bytes) -> Iterator[bytes]:
+    """They join up to the line with a space between them."""
+    start = 0
+    while space := _PLAIN_SPACE.search(line, start + PART_BYTES):
+        yield line[start : space.start()]
+        start = space.end()
     yield line[start:]
 
 

@@ -3,9 +3,12 @@
 import os
 from array import array
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, Protocol
 
+from morphpiece.engines.chance import Dropout
 from morphpiece.engines.decoder import Decoder
+from morphpiece.engines.dropout import Sampler
 from morphpiece.engines.encoder import Encoder
 from morphpiece.engines.kernel import kernel_wanted
 from morphpiece.model import Model
@@ -21,6 +24,9 @@ class Engine(Protocol):
 
     def encode_batch(self, parts: Sequence[str | bytes | int], threads: int, /) -> tuple[Any, Any]:
         """Two buffers: the ids (32 bits), and where each part's ids end (64). An int is an id."""
+
+    def sample(self, ids: Any, ends: Any, dropout: Dropout, /) -> tuple[Any, Any]:
+        """Another encoding of each text. It takes and gives buffers like `encode_batch`'s."""
 
     def decode(self, ids: list[int], skip_special: bool, /) -> bytes:
         """Raises IndexError or TypeError for what is not an id."""
@@ -46,6 +52,16 @@ class PythonEngine:
             ids.extend([part] if isinstance(part, int) else self.encode(part))
             ends.append(len(ids))
         return ids, ends
+
+    def sample(self, ids: Any, ends: Any, dropout: Dropout, /) -> tuple[Any, Any]:
+        sampled, new_ends = array("I"), array("q")
+        for position, (start, end) in enumerate(pairwise([0, *ends.tolist()])):
+            own = ids[start:end].tolist()
+            sampled.extend(
+                Sampler(self._model, dropout.chance, dropout.draws(position, own)).sample(own)
+            )
+            new_ends.append(len(sampled))
+        return sampled, new_ends
 
     def decode(self, ids: list[int], skip_special: bool, /) -> bytes:
         if min(ids, default=0) < 0:

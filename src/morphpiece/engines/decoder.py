@@ -10,7 +10,7 @@ WORD_KINDS = frozenset({Kind.STEM, Kind.PREFIX, Kind.SUFFIX, Kind.CONTINUATION})
 
 # What may come next in a word, by the kind of its last token.
 _AFTER_MORPHEME = frozenset({Kind.SUFFIX, Kind.JOINT, Kind.VARIANT})
-_NEXT_IN_WORD = {
+NEXT_IN_WORD = {
     Kind.STEM: _AFTER_MORPHEME | {Kind.CONTINUATION},
     Kind.CONTINUATION: _AFTER_MORPHEME | {Kind.CONTINUATION},
     Kind.SUFFIX: _AFTER_MORPHEME,
@@ -31,7 +31,7 @@ class Word:
     last: Kind | None = None
 
     def takes(self, token: Token) -> bool:
-        if self.last is None or token.kind not in _NEXT_IN_WORD[self.last]:
+        if self.last is None or token.kind not in NEXT_IN_WORD[self.last]:
             return False
         return token.kind not in WORD_KINDS or (
             self.size + len(token.data) <= MAX_WORD_BYTES

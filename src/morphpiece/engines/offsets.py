@@ -1,7 +1,7 @@
 """Which characters of the text each token stands for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
@@ -102,3 +102,17 @@ class Offsets:
             elif token.kind in WORD_KINDS:
                 at, end = end, next(ends, end)
             yield start, at
+
+
+def sampled_spans(
+    vocabulary: Vocabulary, plain: Iterable[tuple[int, Span]], sampled: Iterable[int]
+) -> Iterator[Span]:
+    """The spans of ids that dropout gave. The pieces of a token share its span among them."""
+    pieces = iter(sampled)
+    for token_id, (start, end) in plain:
+        if (piece := next(pieces)) != token_id:
+            left = len(vocabulary.tokens[token_id].text)
+            while left := left - (length := len(vocabulary.tokens[piece].text)):
+                yield start, min(start + length, end)
+                start, piece = min(start + length, end), next(pieces)
+        yield start, end

@@ -42,9 +42,11 @@ class LazyEncodings(Sequence[Encoding]):
         truncation: Truncation | None,
         padding: Padding | None,
         split_special: bool,
+        sampling: dict[str, Any],
     ) -> None:
         self._codec, self._examples, self._templates = codec, examples, templates
         self._truncation, self._padding, self._split_special = truncation, padding, split_special
+        self._sampling = sampling
 
     def take_plain_ids(self) -> list[list[int]] | None:
         """The ids, if each row is just those of one whole text. The caller may change them."""
@@ -53,6 +55,8 @@ class LazyEncodings(Sequence[Encoding]):
         longest = max(map(len, self._ids), default=0)
         if self._truncation and longest > self._truncation.max_length:
             return None
+        if self._sampling["dropout"]:
+            return [row.copy() for row in self._ids]
         ids = self._ids
         del self._ids  # encoding again for the few who read the rows costs less than a copy
         return ids
@@ -87,7 +91,7 @@ class LazyEncodings(Sequence[Encoding]):
     @cached_property
     def _ids(self) -> list[list[int]]:
         texts = [text_of(each) for example in self._examples for each in example]
-        return self._codec.encode(texts, self._split_special)
+        return self._codec.encode(texts, self._split_special, **self._sampling)
 
     def _rows_by_example(self) -> Iterator[list[Encoding]]:
         ids = iter(self._ids)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from morphpiece.engines.offsets import sampled_spans
 from morphpiece.errors import MorphPieceError
 from morphpiece.hf.masks import StandIn
 from morphpiece.text.alignment import Span
@@ -53,13 +54,13 @@ class Codec:
     def __len__(self) -> int:
         return max(self._own_size, 1 + max(self.added, default=0))
 
-    def encode(self, texts: Sequence[str], split_special: bool) -> list[list[int]]:
+    def encode(self, texts: Sequence[str], split_special: bool, **sampling: Any) -> list[list[int]]:
         joined = "\0".join(texts)
         if not any(start in joined for start in self._starts):
-            return self.tokenizer.encode_batch(texts).tolist()
+            return self.tokenizer.encode_batch(texts, **sampling).tolist()
         cut = [self.parts(text, split_special) for text in texts]
         plain = (part.text for parts in cut for part in parts if type(part) is Stretch)
-        encoded = iter(self.tokenizer.encode_batch(plain).tolist())
+        encoded = iter(self.tokenizer.encode_batch(plain, **sampling).tolist())
         rows = []
         for parts in cut:
             row: list[int] = []
@@ -68,7 +69,15 @@ class Codec:
             rows.append(row)
         return rows
 
-    def spans(self, text: str, split_special: bool) -> list[Span]:
+    def spans(self, text: str, ids: list[int], split_special: bool) -> list[Span]:
+        """`ids` are the text's, with or without dropout."""
+        spans = self._plain_spans(text, split_special)
+        if len(spans) == len(ids):
+            return spans
+        plain = zip(self.encode([text], split_special)[0], spans, strict=True)
+        return list(sampled_spans(self.tokenizer._vocabulary, plain, ids))
+
+    def _plain_spans(self, text: str, split_special: bool) -> list[Span]:
         if not any(start in text for start in self._starts):
             return self.tokenizer.encode_with_offsets(text)[1]
         spans: list[Span] = []

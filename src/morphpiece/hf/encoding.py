@@ -38,7 +38,7 @@ class Source:
 
     @cached_property
     def text_spans(self) -> list[Span]:
-        return self.codec.spans(self.text, self.split_special)
+        return self.codec.spans(self.text, self.ids, self.split_special)
 
     @cached_property
     def word_starts(self) -> list[int]:

@@ -16,7 +16,6 @@ _REFUSED = {
     "add_prefix_space": "leave it off, as a first word has the same ids as one after a space",
     "sanitize_control_tokens": "leave it off, and remove special tokens from untrusted messages",
     "post_processor": "give template and pair_template",
-    "dropout": "call the Tokenizer itself, which is the attribute `tokenizer`",
     "fix_mistral_regex": "leave it off",
     **dict.fromkeys(("do_lower_case", "strip_accents", "tokenize_chinese_chars"), _NORMALIZE),
     **dict.fromkeys(("tokenizer_padding", "tokenizer_truncation"), _PER_CALL),
@@ -44,7 +43,8 @@ DECODE_OPTIONS = frozenset({"use_source_tokenizer"})
 CALL_OPTIONS = frozenset(
     """stride is_split_into_words pad_to_multiple_of padding_side return_tensors return_length
     return_token_type_ids return_attention_mask return_overflowing_tokens return_offsets_mapping
-    return_special_tokens_mask split_special_tokens verbose for_assistant_mask""".split()
+    return_special_tokens_mask split_special_tokens verbose for_assistant_mask
+    dropout seed""".split()
 )
 _LOAD_OPTIONS = frozenset(
     f"""template pair_template vocab_file added_tokens_decoder model_max_length max_len verbose
@@ -52,7 +52,8 @@ _LOAD_OPTIONS = frozenset(
     chat_control_tokens response_template response_schema extra_special_tokens processor_class
     additional_special_tokens model_specific_special_tokens clean_up_tokenization_spaces
     {FORCE_CLEAN_UP} name_or_path cache_dir force_download local_files_only token revision proxies
-    subfolder trust_remote_code code_revision use_fast""".split()
+    subfolder trust_remote_code code_revision use_fast
+    dropout seed""".split()
 )
 
 

@@ -19,6 +19,7 @@ from transformers.tokenization_utils_base import TruncationStrategy
 from transformers.utils import logging
 from transformers.utils.generic import PaddingStrategy, to_py_obj
 
+from morphpiece.engines.chance import Dropout
 from morphpiece.errors import MorphPieceError
 from morphpiece.hf.batch import LazyEncodings, Padding, columns, examples_of
 from morphpiece.hf.chat import EncodingForMask, with_whole_replies
@@ -64,6 +65,9 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
     is_fast = True
     add_prefix_space = False
     can_save_slow_tokenizer = True
+    # For the calls that give none. A saved folder does not keep them, as it is for serving too.
+    dropout: float = 0.0
+    seed: int | None = None
 
     def __init__(
         self,
@@ -78,6 +82,8 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
         if asked is None:
             check_load_options(options)
             asked = declared_tokens(options)
+        self.dropout, self.seed = options.pop("dropout", None) or 0.0, options.pop("seed", None)
+        Dropout.checked(self.dropout, self.seed)
         vocab_file = options.pop("vocab_file", None)
         tokenizer = load_tokenizer(vocab_file if tokenizer is None else tokenizer)
         specials = tokenizer.special_tokens
@@ -311,6 +317,10 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
             truncation,
             padding,
             self.split_special_tokens if split_special is None else split_special,
+            {
+                "dropout": options.get("dropout", self.dropout),
+                "seed": options.get("seed", self.seed),
+            },
         )
         data = columns(rows, self.model_input_names, options)
         longest: list[int] = max(data["input_ids"], key=len, default=[])

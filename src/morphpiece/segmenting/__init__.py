@@ -1,0 +1,1 @@
+"""Running text as pieces, in the notations that translation toolkits read."""

@@ -1,0 +1,137 @@
+"""The pieces of a chunk, which is a run of text with no white space, in each style of `segment`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+
+import regex
+
+from morphpiece.analysis import Analysis
+from morphpiece.engines.choice import Engine
+from morphpiece.model import Model
+from morphpiece.text.alignment import align
+from morphpiece.text.language import APOSTROPHES
+from morphpiece.text.morphemes import JOINT, Role, marked, role_of
+from morphpiece.text.pretokenize import LETTER, MAX_UNIT_CHARACTERS, Unit
+from morphpiece.vocabulary import Kind
+
+_CACHED_UNITS = 1 << 14
+# Letters, digits, one sign of punctuation however often it is repeated, or symbols.
+_ALIKE = regex.compile(
+    r"[\p{L}\p{M}][\p{L}\p{M}\u200c\u200d]*+|\p{N}++|([\p{P}\s])\1*+|[^\p{L}\p{N}\p{P}\s]++"
+)
+
+Split = tuple[Sequence[str], list[str]]
+"""Morphemes, and the characters of each. One may have none."""
+
+
+class Splitter:
+    def __init__(self, model: Model, engine: Engine, guess: Callable[[str], Analysis] | None):
+        self._model = model
+        self._read = engine.read
+        self._guess = guess
+        self._split_unit = lru_cache(_CACHED_UNITS)(self._split)
+
+    def canonical(self, chunk: str) -> list[str]:
+        return self._marked(chunk, lambda morphemes, _: morphemes)
+
+    def surface(self, chunk: str) -> list[str]:
+        return self._marked(chunk, _as_spelled)
+
+    def at_morphemes(self, chunk: str) -> list[str]:
+        """Cut where morphemes meet and nowhere else."""
+        if self._is_word(chunk):
+            return [surface for surface in self._split_word(chunk)[1] if surface]
+        pieces = []
+        held = []
+        for unit in self._units(chunk):
+            split = self._split_unit(unit)
+            surfaces = list(filter(None, split[1])) if split else [unit.text]
+            for at, surface in enumerate(surfaces):
+                if at or _is_suffix(unit):
+                    pieces.append("".join(held))
+                    held.clear()
+                held.append(surface)
+        return [*pieces, "".join(held)]
+
+    def at_morphemes_and_signs(self, chunk: str) -> list[str]:
+        pieces = self.at_morphemes(chunk)
+        if chunk.isalpha():
+            return pieces
+        return [found[0] for piece in pieces for found in _ALIKE.finditer(piece)]
+
+    def _marked(
+        self, chunk: str, names: Callable[[Sequence[str], list[str]], Sequence[str]]
+    ) -> list[str]:
+        if self._is_word(chunk):
+            return _with_joints(names(*self._split_word(chunk)))
+        pieces: list[list[str]] = []
+        previous = None
+        for unit in self._units(chunk):
+            if unit.kind is Kind.CONTINUATION or unit.kind is previous is Kind.DIGITS:
+                pieces[-1].append(unit.text)
+            elif split := self._split_unit(unit):
+                pieces += ([piece] for piece in _with_joints(names(*split)))
+            else:
+                pieces.append([unit.text])
+            previous = unit.kind
+        return list(map("".join, pieces))
+
+    def _is_word(self, chunk: str) -> bool:
+        """Most chunks are, and the scanner takes several times as long to say so."""
+        classes = self._model.scanner.classes(chunk)
+        return len(chunk) <= MAX_UNIT_CHARACTERS and not classes.strip(LETTER)
+
+    def _units(self, chunk: str) -> Iterator[Unit]:
+        return self._model.scanner.units(chunk, self._model.clitics)
+
+    def _split(self, unit: Unit) -> Split | None:
+        if unit.kind is Kind.STEM:
+            return self._split_word(unit.text)
+        if not _is_suffix(unit):
+            return None
+        mark, *rest = (self._model.vocabulary.tokens[at] for at in self._model.clitics[unit.text])
+        suffixes = [token.text for token in rest if token.kind is Kind.SUFFIX] or [mark.text[1:]]
+        surfaces = [unit.text[0] + suffixes[0], *suffixes[1:]]
+        return [marked(surface, Role.SUFFIX) for surface in surfaces], surfaces
+
+    def _split_word(self, word: str) -> Split:
+        if reading := self._read(word):
+            morphemes, _, form, _, _ = reading
+            return morphemes, _surfaces(word, form, morphemes)
+        if self._guess is None:
+            return (word,), [word]
+        analysis = self._guess(word)
+        return analysis.morphemes, [word[start:end] for start, end in analysis.spans]
+
+
+def _is_suffix(unit: Unit) -> bool:
+    """The other clitics are elisions."""
+    return unit.kind is Kind.CLITIC and unit.text[-1] not in APOSTROPHES
+
+
+def _surfaces(word: str, form: str, morphemes: tuple[str, ...]) -> list[str]:
+    """What `align` finds. Where only the first morpheme is respelled, it need not be asked."""
+    surfaces = []
+    end = len(word)
+    for morpheme in morphemes[:0:-1]:
+        letters = morpheme.strip(JOINT)
+        if not form.endswith(letters, 1, end):
+            return [word[start:end] for start, end in align(form, morphemes)]
+        surfaces.append(word[end - len(letters) : end])
+        end -= len(letters)
+    surfaces.append(word[:end])
+    return surfaces[::-1]
+
+
+def _as_spelled(morphemes: Sequence[str], surfaces: list[str]) -> list[str]:
+    pairs = zip(surfaces, morphemes, strict=True)
+    return [marked(surface, role_of(morpheme)) for surface, morpheme in pairs if surface]
+
+
+def _with_joints(morphemes: Sequence[str]) -> list[str]:
+    written = [morphemes[0]]
+    for morpheme in morphemes[1:]:
+        if role_of(morpheme) is not Role.SUFFIX and role_of(written[-1]) is not Role.PREFIX:
+            written.append(JOINT)
+        written.append(morpheme)
+    return written
