@@ -127,6 +127,7 @@ def test_a_prompt_keeps_its_ids(pair, text, word):
 def test_offsets_are_in_order_and_cover_all_but_spaces(pair, text):
     ids, spans = pair[0].encode_with_offsets(text)
     assert ids == pair[0].encode(text) and len(spans) == len(ids)
+    assert pair[1].encode_with_offsets(text) == (ids, spans)
     assert all(0 <= start <= end <= len(text) for start, end in spans)
     assert [start for start, _ in spans] == sorted(start for start, _ in spans)
     covered = {at for span in spans for at in range(*span)}
@@ -136,6 +137,7 @@ def test_offsets_are_in_order_and_cover_all_but_spaces(pair, text):
 @given(texts)
 def test_the_engines_analyse_alike(pair, text):
     assert pair[0].analyze(text) == pair[1].analyze(text)
+    assert pair[0].segment(text, style="surface") == pair[1].segment(text, style="surface")
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 STARTED = time.perf_counter()
 
+_DOCUMENTS_IN_A_CALL = 500
 _GPT2_PATTERN = (
     r"""'(?:[sdmt]|ll|ve|re)| ?\p{L}++| ?\p{N}++| ?[^\s\p{L}\p{N}]++|\s++$|\s+(?!\S)|\s"""
 )
@@ -78,6 +79,9 @@ def main(name: str, model: str, task: str, path: str = "") -> dict[str, float]:
             if call:
                 for text in texts:
                     call(text)
+            elif task == "stream":
+                for start in range(0, len(texts), _DOCUMENTS_IN_A_CALL):
+                    library.batch(texts[start : start + _DOCUMENTS_IN_A_CALL])
             else:
                 library.batch(texts)
             results[measure] = time.perf_counter() - started

@@ -11,8 +11,8 @@ from morphpiece.analysis import Analysis, Explanation
 from morphpiece.bundled import bundled_path
 from morphpiece.engines.chance import Dropout
 from morphpiece.engines.choice import start_engine
-from morphpiece.engines.ids import checked_id, id_list
-from morphpiece.engines.offsets import Offsets
+from morphpiece.engines.ids import checked_id, id_list, id_row
+from morphpiece.engines.offsets import original_spans
 from morphpiece.engines.stream import DecodeStream
 from morphpiece.engines.unknown import runs_and_unknowns
 from morphpiece.errors import MorphPieceError
@@ -143,24 +143,30 @@ class Tokenizer:
         """The ids, and for each the (start, end) of its characters in `text`."""
         if not isinstance(text, str):
             raise MorphPieceError(f"offsets count characters; give str, not {type(text).__name__}")
+        if not (allow_special or self._normalizer.steps):
+            ids = self._engine.encode(text)
+            return ids, self._engine.spans(ids, 0)
         specials = self._special_pattern(allow_special)
-        ids: list[int] = []
+        ids, start = [], 0
         spans: list[Span] = []
-        start = 0
         for at, part in enumerate(specials.split(text) if specials else [text]):
             if at % 2:
                 ids.append(self._vocabulary.special_ids[part])
                 spans.append((start, start + len(part)))
             else:
-                part_ids = self.encode(part)
-                ids += part_ids
-                spans += self._offsets.spans(part, part_ids, start)
+                ids += (own := self._engine.encode(normal := self._normalizer(part)))
+                if normal == part:
+                    spans += self._engine.spans(own, start)
+                else:
+                    spans += original_spans(
+                        self._normalizer, part, self._engine.spans(own, 0), start
+                    )
             start += len(part)
         return ids, spans
 
     def decode(self, ids: Iterable[int], *, skip_special: bool = False) -> str:
         """The text of any ids. Bytes that are not UTF-8 become U+FFFD."""
-        ids = id_list(ids)
+        ids = id_row(ids)
         data = self.decode_bytes(ids, skip_special=skip_special)
         try:
             return data.decode()
@@ -168,14 +174,14 @@ class Tokenizer:
             if self._vocabulary.ids[SURROGATE] not in ids:
                 return data.decode(errors="replace")
         stream = self.decode_stream(skip_special=skip_special)
-        return "".join(map(stream.push, ids)) + stream.finish()
+        return "".join(map(stream.push, id_list(ids))) + stream.finish()
 
     def decode_bytes(self, ids: Iterable[int], *, skip_special: bool = False) -> bytes:
-        ids = id_list(ids)
+        ids = id_row(ids)
         try:
             return self._engine.decode(ids, skip_special)
         except (IndexError, TypeError):
-            checked = [checked_id(value, self.vocab_size) for value in ids]
+            checked = [checked_id(value, self.vocab_size) for value in id_list(ids)]
         return self._engine.decode(checked, skip_special)
 
     def decode_stream(
@@ -318,10 +324,6 @@ class Tokenizer:
             self._vocabulary.special_ids[part] if at % 2 else self._normalizer(part)
             for at, part in enumerate(specials.split(text) if specials else [text])
         ]
-
-    @cached_property
-    def _offsets(self) -> Offsets:
-        return Offsets(self._vocabulary, self._engine, self._normalizer)
 
     @cached_property
     def _segmenter(self) -> "Segmenter":

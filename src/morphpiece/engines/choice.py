@@ -10,9 +10,12 @@ from morphpiece.engines.chance import Dropout
 from morphpiece.engines.decoder import Decoder
 from morphpiece.engines.dropout import Sampler
 from morphpiece.engines.encoder import Encoder
+from morphpiece.engines.ids import id_list
 from morphpiece.engines.kernel import kernel_wanted
+from morphpiece.engines.offsets import find_spans
 from morphpiece.model import Model
 from morphpiece.routing import Reading
+from morphpiece.text.alignment import Span, align
 from morphpiece.text.pretokenize import DIGIT_MODES
 from morphpiece.vocabulary import FALLBACKS
 
@@ -28,8 +31,14 @@ class Engine(Protocol):
     def sample(self, ids: Any, ends: Any, dropout: Dropout, /) -> tuple[Any, Any]:
         """Another encoding of each text. It takes and gives buffers like `encode_batch`'s."""
 
-    def decode(self, ids: list[int], skip_special: bool, /) -> bytes:
-        """Raises IndexError or TypeError for what is not an id."""
+    def decode(self, ids: Any, skip_special: bool, /) -> bytes:
+        """Of a list or an array. Raises IndexError or TypeError for what is not an id."""
+
+    def spans(self, ids: list[int], start: int, /) -> list[Span]:
+        """For the ids of a text whose first character has the offset `start`."""
+
+    def surfaces(self, word: str, /) -> list[str] | None:
+        """The letters of each morpheme, if the word has a reading."""
 
     def read(self, word: str, /) -> tuple[tuple[str, ...], bool, str, int | None, int] | None:
         """The fields of a `Reading`."""
@@ -63,7 +72,8 @@ class PythonEngine:
             new_ends.append(len(sampled))
         return sampled, new_ends
 
-    def decode(self, ids: list[int], skip_special: bool, /) -> bytes:
+    def decode(self, ids: Any, skip_special: bool, /) -> bytes:
+        ids = id_list(ids)
         if min(ids, default=0) < 0:
             raise IndexError("negative id")
         decoder = Decoder(self._model, skip_special=skip_special)
@@ -71,6 +81,14 @@ class PythonEngine:
 
     def read(self, word: str, /) -> Reading | None:
         return self._model.morphology.read(word)
+
+    def spans(self, ids: list[int], start: int, /) -> list[Span]:
+        return find_spans(self._model, ids, start)
+
+    def surfaces(self, word: str, /) -> list[str] | None:
+        if reading := self.read(word):
+            return [word[start:end] for start, end in align(reading.form, reading.morphemes)]
+        return None
 
 
 def start_engine(model: Model) -> Engine:

@@ -16,6 +16,15 @@ def id_list(ids: Iterable[int]) -> list[Any]:
     return list(values) if isinstance(values, Iterable) else [values]
 
 
+def id_row(ids: Iterable[int]) -> Any:
+    """As `id_list`, but a NumPy array of integers stays one, since an engine reads it as it is."""
+    is_array = type(ids) is not list and getattr(getattr(ids, "dtype", None), "kind", "") in (
+        "i",
+        "u",
+    )
+    return ids if is_array and type(ids).__name__ in ("ndarray", "memmap") else id_list(ids)
+
+
 def checked_id(value: Any, vocab_size: int) -> int:
     try:
         number = operator.index(value)

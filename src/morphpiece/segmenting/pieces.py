@@ -1,5 +1,6 @@
 """The pieces of a chunk, which is a run of text with no white space, in each style of `segment`."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
@@ -8,13 +9,14 @@ import regex
 from morphpiece.analysis import Analysis
 from morphpiece.engines.choice import Engine
 from morphpiece.model import Model
-from morphpiece.text.alignment import align
 from morphpiece.text.language import APOSTROPHES
 from morphpiece.text.morphemes import JOINT, Role, marked, role_of
-from morphpiece.text.pretokenize import LETTER, MAX_UNIT_CHARACTERS, Unit
+from morphpiece.text.pretokenize import LETTER, MAX_UNIT_CHARACTERS, SUFFIX_MARK, SYMBOL, Unit
 from morphpiece.vocabulary import Kind
 
 _CACHED_UNITS = 1 << 14
+# Most chunks are a word and its punctuation, and the scanner takes long to say so.
+_ONE_WORD = re.compile(f"[{SYMBOL}{SUFFIX_MARK}]*+({LETTER}++)[{SYMBOL}{SUFFIX_MARK}]*+").fullmatch
 # Letters, digits, one sign of punctuation however often it is repeated, or symbols.
 _ALIKE = regex.compile(
     r"[\p{L}\p{M}][\p{L}\p{M}\u200c\u200d]*+|\p{N}++|([\p{P}\s])\1*+|[^\p{L}\p{N}\p{P}\s]++"
@@ -27,7 +29,7 @@ Split = tuple[Sequence[str], list[str]]
 class Splitter:
     def __init__(self, model: Model, engine: Engine, guess: Callable[[str], Analysis] | None):
         self._model = model
-        self._read = engine.read
+        self._read, self._surfaces = engine.read, engine.surfaces
         self._guess = guess
         self._split_unit = lru_cache(_CACHED_UNITS)(self._split)
 
@@ -39,8 +41,14 @@ class Splitter:
 
     def at_morphemes(self, chunk: str) -> list[str]:
         """Cut where morphemes meet and nowhere else."""
-        if self._is_word(chunk):
-            return [surface for surface in self._split_word(chunk)[1] if surface]
+        if not self._guess and (usual := _ONE_WORD(self._model.scanner.classes(chunk))):
+            start, end = usual.span(1)
+            surfaces = self._surfaces(chunk[start:end]) or [chunk[start:end]]
+            if "" in surfaces:
+                surfaces = list(filter(None, surfaces))
+            surfaces[0] = chunk[:start] + surfaces[0]
+            surfaces[-1] += chunk[end:]
+            return surfaces
         pieces = []
         held = []
         for unit in self._units(chunk):
@@ -57,7 +65,9 @@ class Splitter:
         pieces = self.at_morphemes(chunk)
         if chunk.isalpha():
             return pieces
-        return [found[0] for piece in pieces for found in _ALIKE.finditer(piece)]
+        return [
+            each for piece in pieces for each in ([piece] if piece.isalpha() else _alike(piece))
+        ]
 
     def _marked(
         self, chunk: str, names: Callable[[Sequence[str], list[str]], Sequence[str]]
@@ -96,31 +106,22 @@ class Splitter:
 
     def _split_word(self, word: str) -> Split:
         if reading := self._read(word):
-            morphemes, _, form, _, _ = reading
-            return morphemes, _surfaces(word, form, morphemes)
+            return reading[0], self._surfaces(word) or [word]
         if self._guess is None:
             return (word,), [word]
         analysis = self._guess(word)
         return analysis.morphemes, [word[start:end] for start, end in analysis.spans]
 
 
+def _alike(piece: str) -> list[str]:
+    if len(piece) > 1 and piece[-1] in ",." and piece[:-1].isalpha():  # far the commonest
+        return [piece[:-1], piece[-1]]
+    return [found[0] for found in _ALIKE.finditer(piece)]
+
+
 def _is_suffix(unit: Unit) -> bool:
     """The other clitics are elisions."""
     return unit.kind is Kind.CLITIC and unit.text[-1] not in APOSTROPHES
-
-
-def _surfaces(word: str, form: str, morphemes: tuple[str, ...]) -> list[str]:
-    """What `align` finds. Where only the first morpheme is respelled, it need not be asked."""
-    surfaces = []
-    end = len(word)
-    for morpheme in morphemes[:0:-1]:
-        letters = morpheme.strip(JOINT)
-        if not form.endswith(letters, 1, end):
-            return [word[start:end] for start, end in align(form, morphemes)]
-        surfaces.append(word[end - len(letters) : end])
-        end -= len(letters)
-    surfaces.append(word[:end])
-    return surfaces[::-1]
 
 
 def _as_spelled(morphemes: Sequence[str], surfaces: list[str]) -> list[str]:

@@ -27,7 +27,7 @@ from morphpiece.storage.files import StrPath
 from morphpiece.text.normalize import Normalizer
 from morphpiece.text.pretokenize import WHITE_SPACE
 
-_CACHED_CHUNKS = 1 << 17
+_CACHED_CHUNKS = 1 << 18
 _CACHED_CHARACTERS = 48
 _CACHED_WRITERS = 4
 _GAP = re.compile(f"([{WHITE_SPACE}])")
