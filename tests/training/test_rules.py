@@ -116,6 +116,11 @@ def test_the_fallback_keeps_a_letter_with_its_marks(on_engine, fallback):
     assert {unicodedata.category(piece.lstrip("#")[0]) for piece in pieces} == {"Lo"}
 
 
+def test_a_corpus_in_nfc_also_teaches_the_letters_that_nfc_takes_apart():
+    tokenizer = Tokenizer.train(["ब\u0921\u093cी"] * 2)
+    assert tokenizer.tokenize("ब\u095cी") == ["ब", "##\u095cी"]
+
+
 def test_a_table_may_cut_before_a_mark():
     table = MorphTable.from_entries({"किताबें": "किताब #ें"}, language="hin")
     assert Tokenizer.train([HINDI], table=table).tokenize("किताबें") == ["किताब", "#ें"]

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
-from typing import IO, Any
+from typing import Any
 
 import click
 
@@ -23,6 +23,7 @@ from morphpiece.segmenting.styles import STYLES
 from morphpiece.storage.opening import open_unpacked
 from morphpiece.tokenizer import Tokenizer
 
+_BLOCK_BYTES = 1 << 16
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 _allow_special = click.option(
@@ -183,7 +184,7 @@ def segment(
                 counts.update(data.split())
             yield b" " + data if at else data
 
-    _each_line(text, source, convert)
+    _each_line(text, source, convert, in_blocks=is_divisible and not tokenizer._normalizer.steps)
     if write_vocabulary:
         write_piece_counts(write_vocabulary, counts)
 
@@ -221,28 +222,32 @@ def _each_line(
     convert: Callable[[bytes], Iterable[bytes]],
     *,
     lossless: bool = True,
+    in_blocks: bool = False,
 ) -> None:
-    """With `lossless`, the input's bytes are taken as they are, even if they are not UTF-8."""
+    """With `lossless`, the input's bytes are taken as they are, even if they are not UTF-8.
+
+    With `in_blocks`, `convert` may get several lines at once.
+    """
     if text and source:
         raise MorphPieceError("give text as arguments or with -i, not both")
     if not text:
         check_not_printed_to(source or "-")
-    streams: Iterable[IO[bytes]] = [sys.stdin.buffer]
+    streams: Iterable[Any] = [sys.stdin.buffer]
     if text:
         streams = [io.BytesIO(os.fsencode(" ".join(text)) + b"\n")]
     elif source not in (None, "-"):
         streams = (file.stream for file in open_unpacked(str(source)))
     for stream in streams:
         output = sys.stdout.buffer
-        number = 0
-        while line := stream.readline():
-            number += 1
+        number = 1
+        for line in _blocks(stream) if in_blocks else iter(stream.readline, b""):
             place = "" if text else f"{source or 'standard input'}:{number}: "
             if number == 1 and line.startswith(_UTF16_MARKS):
                 problem = f"{place}this looks like UTF-16; convert it to UTF-8 first"
                 if not lossless:
                     raise MorphPieceError(problem)
                 warnings.warn(problem, stacklevel=1)
+            number += line.count(b"\n")
             ending = b"\n" if line.endswith(b"\n") else b""
             line = line.removesuffix(ending)
             try:
@@ -253,3 +258,13 @@ def _each_line(
             # A program that feeds us a line at a time waits for each answer.
             if not source:
                 output.flush()
+
+
+def _blocks(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    """The whole lines that have arrived, without waiting for more."""
+    while block := stream.read1(_BLOCK_BYTES):
+        end = block.rfind(b"\n") + 1
+        if end:
+            yield block[:end]
+        if end < len(block):
+            yield block[end:] + stream.readline()

@@ -71,6 +71,8 @@ class Segmenter:
     ) -> str:
         if dropout:
             writer.style.check_cuts_morphemes("dropout")
+        if not (patterns or dropout or "\r" in text):
+            return "\n".join(map(writer.plain_line, self._normalizer(text).split("\n")))
         lines = []
         for number, line in enumerate((text if patterns else self._normalizer(text)).split("\n")):
             content = line.removesuffix("\r")
@@ -85,7 +87,7 @@ class Segmenter:
             elif len(parts) > 1:
                 written = writer.line(parts)
             else:
-                written = " ".join(map(writer.__getitem__, parts[0].split(" ")))
+                written = writer.plain_line(parts[0])
             lines.append(written + line[len(content) :])
         return "\n".join(lines)
 
@@ -133,6 +135,9 @@ class ChunkWriter(dict[str, str]):
                 self.clear()
             self[chunk] = written
         return written
+
+    def plain_line(self, text: str) -> str:
+        return text and " ".join(map(self.__getitem__, text.split(" ")))
 
     def line(self, texts: list[str], draws: Draws | None = None, chance: int = 0) -> str:
         """`texts` are plain and protected in turn."""

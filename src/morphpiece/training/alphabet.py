@@ -1,5 +1,6 @@
 """The characters and clusters that a vocabulary needs, so that text takes no bytes."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
@@ -55,6 +56,21 @@ def likely_clusters(clusters: Counter[Token]) -> list[Token]:
         for kind in _WORD_KINDS
     }
     return sorted(sorted(likelihood), key=likelihood.__getitem__, reverse=True)
+
+
+def precomposed(clusters: Counter[Token]) -> list[Token]:
+    """The clusters as keyboards also spell them, with letters such as U+095B that NFC takes apart."""
+    letters = {
+        apart: letter
+        for block in {_block(token.text) for token in clusters}
+        for letter in map(chr, range(block << _BLOCK_BITS, block + 1 << _BLOCK_BITS))
+        if len(apart := unicodedata.normalize("NFC", letter)) == 2 and letter.isalpha()
+    }
+    return [
+        Token(kind, letters[text[:2]] + text[2:])
+        for (kind, text, _), _ in clusters.most_common()
+        if text[:2] in letters
+    ]
 
 
 def _block(text: str) -> int:

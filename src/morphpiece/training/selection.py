@@ -12,7 +12,7 @@ from morphpiece.model import Model
 from morphpiece.progress import track
 from morphpiece.routing import Reading
 from morphpiece.text.pretokenize import CLINGING, COMBINING, JOINER, LETTER, Unit
-from morphpiece.training.alphabet import count_characters, count_clusters, likely_clusters
+from morphpiece.training.alphabet import count_characters, count_clusters, likely_clusters, precomposed
 from morphpiece.training.counting import Counts
 from morphpiece.training.demand import measure_demand, morpheme_token, most_frequent_words
 from morphpiece.training.floor import first_floor, second_floor
@@ -121,6 +121,7 @@ def select_tokens(
     clusters = count_clusters(model.scanner, units, stems)
     alphabet = _ranked(characters + clusters)
     chosen.take((token for token in alphabet if characters[token] > 1 or token in clusters), 1 / 2)
+    chosen.take(precomposed(clusters), _SHARE_OF_LIKELY_CLUSTERS)
     likely = [token for token in likely_clusters(clusters) if token not in clusters]
     chosen.take(likely[: _unseen_clusters(clusters)], _SHARE_OF_LIKELY_CLUSTERS)
     chosen.take(unclaimed(elisions), 1 / 8)
