@@ -154,3 +154,14 @@ def test_without_the_kernel_it_warns_once_and_works(small, small_file):
         print(len(caught), tok.engine, tok.encode("cats"))
     """
     assert python(code, small_file, MORPHPIECE_ENGINE="") == f"1 python {small.encode('cats')}"
+
+
+@pytest.mark.parametrize("dtype", ["i2", "u2", "i4", "u4", "i8", "u8", ">i4"])
+def test_an_array_decodes_as_its_list_does(tok, dtype):
+    text = "The cats were batting."
+    ids = np.array(tok.encode(text), dtype)
+    assert tok.decode(ids) == tok.decode(np.repeat(ids, 2)[::2]) == text
+    assert tok.decode(ids[::-1]) == tok.decode(ids.tolist()[::-1])
+    for wrong in (tok.vocab_size, -1):
+        with pytest.raises(MorphPieceError, match="id"):
+            tok.decode(np.array([wrong]).astype(dtype))

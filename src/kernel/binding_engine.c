@@ -387,7 +387,7 @@ static PyObject *engine_surfaces(PyObject *object, PyObject *argument) {
     Engine *self = (Engine *)object;
     const Morphology *morphology = &self->model.morphology;
     uint8_t bytes[MAX_WORD_BYTES + PADDING] = {0};
-    Text word, letters[MAX_MORPHEMES];
+    Text word, letters[MAX_MORPHEMES] = {0};
     Reading reading;
     if (!parse_word(argument, bytes, &word)) return NULL;
     if (!read_word(morphology, word, &self->encoder->lattice, &reading)) Py_RETURN_NONE;

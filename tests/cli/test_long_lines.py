@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conftest import DATA, train
-from morphpiece.cli import cli, long_lines
+from morphpiece.cli import cli, lines, long_lines
 
 BITS = [
     *(b" ", b" ", b" ", b"  ", b"\t", b"\r", b"the", b"Cats", b"batting", b"(", b".", b"'s"),
@@ -56,3 +56,13 @@ def test_a_full_disk_is_an_error_in_writing(small_file, write, name, lines):
         )
     assert done.returncode == 1
     assert done.stderr == b"Error: cannot write standard output: No space left on device\n"
+
+
+@pytest.mark.parametrize("size", [1, 7, 64])
+@pytest.mark.parametrize("style", ["sentencepiece", "subword-nmt"])
+def test_segment_gives_the_same_in_blocks_of_lines(small, small_file, monkeypatch, size, style):
+    texts = ["The cats", "", "", " batting  (cats)\r", "\r", "walked " * 12, "", "no line end"]
+    monkeypatch.setattr(lines, "_BLOCK_BYTES", size)
+    arguments = ["segment", "-m", str(small_file), "--style", style]
+    printed = CliRunner().invoke(cli, arguments, "\n".join(texts)).stdout_bytes.decode()
+    assert printed.split("\n") == [small.segment(text, style=style) for text in texts]

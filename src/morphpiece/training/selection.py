@@ -12,7 +12,12 @@ from morphpiece.model import Model
 from morphpiece.progress import track
 from morphpiece.routing import Reading
 from morphpiece.text.pretokenize import CLINGING, COMBINING, JOINER, LETTER, Unit
-from morphpiece.training.alphabet import count_characters, count_clusters, likely_clusters, precomposed
+from morphpiece.training.alphabet import (
+    count_characters,
+    count_clusters,
+    likely_clusters,
+    precomposed,
+)
 from morphpiece.training.counting import Counts
 from morphpiece.training.demand import measure_demand, morpheme_token, most_frequent_words
 from morphpiece.training.floor import first_floor, second_floor
