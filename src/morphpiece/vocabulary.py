@@ -222,8 +222,8 @@ class Vocabulary:
             kind, text, _ = self.tokens[at]
             require(kind in TIED_KINDS and not self.follows[at], "tied tokens")
             require(Token(kind, text) in self.ids, "tied tokens")
-        for kind, size in zip(self.kinds, self.texts.lengths, strict=True):
-            require(size <= MAX_TOKEN_BYTES or kind == Kind.SPECIAL, "tokens")
+        for number, size in zip(self.kinds, self.texts.lengths, strict=True):
+            require(size <= MAX_TOKEN_BYTES or number == Kind.SPECIAL, "tokens")
         fixed = (SPACE, JOINT, VARIANT, NO_SPACE, SURROGATE, *BYTES)
         require(all(token in self.ids for token in fixed), "fixed tokens")
         require(len(self.ids) == count and 0 not in self.texts.lengths, "tokens")

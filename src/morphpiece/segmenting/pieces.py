@@ -50,7 +50,7 @@ class Splitter:
             surfaces[-1] += chunk[end:]
             return surfaces
         pieces = []
-        held = []
+        held: list[str] = []
         for unit in self._units(chunk):
             split = self._split_unit(unit)
             surfaces = list(filter(None, split[1])) if split else [unit.text]

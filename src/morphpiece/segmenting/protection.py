@@ -15,8 +15,9 @@ Patterns = tuple[re.Pattern[str], ...]
 def checked_patterns(protect: Protect) -> Patterns:
     if not protect:
         return ()
-    several = isinstance(protect, Iterable) and not isinstance(protect, str | bytes)
-    patterns = tuple(protect) if several else (protect,)  # type: ignore[arg-type]
+    if isinstance(protect, str | bytes) or not isinstance(protect, Iterable):
+        protect = [protect]
+    patterns = tuple(protect)
     for pattern in patterns:
         if not isinstance(getattr(pattern, "pattern", pattern), str):
             raise MorphPieceError(f"cannot protect {pattern!r:.60}; give a pattern as str")

@@ -59,7 +59,7 @@ def likely_clusters(clusters: Counter[Token]) -> list[Token]:
 
 
 def precomposed(clusters: Counter[Token]) -> list[Token]:
-    """The clusters as keyboards also spell them, with letters such as U+095B that NFC takes apart."""
+    """The clusters as keyboards spell them, with letters such as U+095B that NFC takes apart."""
     letters = {
         apart: letter
         for block in {_block(token.text) for token in clusters}
