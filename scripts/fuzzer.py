@@ -45,6 +45,7 @@ def encode(data: bytes) -> None:
     assert tokenizer.decode_bytes(sampled) == text
     string = text.decode(errors="surrogateescape")
     assert tokenizer.encode_batch([string, text]).tolist() == [oracle.encode(string), ids]
+    ids = tokenizer.encode(string)
     assert tokenizer._engine.spans(ids, 3) == oracle.spans(ids, 3)
     for word in string.split()[:4]:
         assert tokenizer._engine.surfaces(word) == oracle.surfaces(word)
