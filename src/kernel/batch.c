@@ -56,6 +56,7 @@ static void work(Job *job, Encoder *encoder) {
             job->batch->ends[at] = (int64_t)id_count(&encoder->ids);
         }
     }
+    put_cache_down(encoder);
 }
 
 static void *work_on_thread(void *context) {
@@ -120,7 +121,8 @@ static bool start_worker(Job *job, Worker *worker, size_t workers, bool on_this_
     if (!encoder) return false;
     memset(encoder, 0, offsetof(Encoder, lattice));
     encoder->model = job->batch->model;
-    encoder->cache = job->batch->cache;
+    encoder->keeper = job->batch->keeper;
+    encoder->cache = take_cache(encoder->keeper, NULL, job->batch->length);
     encoder->should_stop = on_this_thread ? has_failed_or_is_interrupted : has_failed;
     encoder->context = job;
     *worker = (Worker){.job = job, .encoder = encoder};

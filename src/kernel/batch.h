@@ -5,7 +5,7 @@
 
 typedef struct {
     const Model *model;
-    Cache *cache;
+    Keeper *keeper;
     const Part *parts;
     size_t count, length; /* of the parts, and of all their text */
     size_t threads;

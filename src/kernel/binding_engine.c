@@ -39,7 +39,7 @@ typedef struct {
     PyObject_HEAD
     Pool pool;
     Model model;
-    Cache *cache;
+    Keeper keeper;
     /* These are used only under the GIL. */
     Encoder *encoder;
     Decoder *decoder;
@@ -53,13 +53,16 @@ static void load_engine(Loader *loader, void *target, const Settings *settings) 
     self->decoder = ALLOCATE(loader, Decoder, 1);
     self->encoder = ALLOCATE(loader, Encoder, 1);
     self->encoder->model = self->decoder->model = &self->model;
+    self->encoder->keeper = &self->keeper;
+    if (!keeper_start(&self->keeper, settings->cache_bytes)) refuse(loader, NULL);
 }
 
 static PyObject *engine_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
     PyObject *arrays, *list;
     int digits, fallback, sources, simd;
-    if (!PyArg_ParseTuple(args, "O!O!iiip", &PyDict_Type, &arrays, &PyTuple_Type, &list, &digits,
-                          &fallback, &sources, &simd)) {
+    Py_ssize_t cache_bytes;
+    if (!PyArg_ParseTuple(args, "O!O!iiipn", &PyDict_Type, &arrays, &PyTuple_Type, &list, &digits,
+                          &fallback, &sources, &simd, &cache_bytes)) {
         return NULL;
     }
     uint32_t count = (uint32_t)PyTuple_GET_SIZE(list);
@@ -68,8 +71,8 @@ static PyObject *engine_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
     for (uint32_t at = 0; self && at < count; at++) {
         if (!parse_search(PyTuple_GET_ITEM(list, at), &searches[at])) Py_CLEAR(self);
     }
-    Settings settings = {searches,           count, (uint32_t)sources, (DigitMode)digits,
-                         (Fallback)fallback, simd};
+    Settings settings = {searches,           count, (uint32_t)sources,  (DigitMode)digits,
+                         (Fallback)fallback, simd,  (size_t)cache_bytes};
     if (self && !load_arrays(arrays, &((Engine *)self)->pool, load_engine, self, &settings))
         Py_CLEAR(self);
     free(searches);
@@ -82,23 +85,13 @@ static void engine_free(PyObject *object) {
         Py_XDECREF(self->integers[id]);
     }
     if (self->encoder) {
+        put_cache_down(self->encoder);
         buffer_free(&self->encoder->ids);
         buffer_free(&self->encoder->utf8);
     }
-    cache_free(self->cache);
+    release_cache(self->keeper.current);
     pool_free(&self->pool);
     Py_TYPE(object)->tp_free(object);
-}
-
-/* A cache that is replaced lives on until the last batch that uses it has ended. */
-static Cache *current_cache(Engine *self, size_t length) {
-    assert(PyGILState_Check());
-    Cache *cache = cache_for(self->cache, length);
-    if (cache && cache != self->cache) {
-        if (self->cache && !self->cache->users) cache_free(self->cache);
-        self->cache = cache;
-    }
-    return self->cache ? self->cache : (Cache *)PyErr_NoMemory();
 }
 
 static bool parse_id(const Engine *self, PyObject *number, uint32_t *id) {
@@ -145,17 +138,14 @@ static bool run_without_gil(Engine *self, Batch *batch) {
     for (size_t at = 0; at < batch->count; at++) {
         if (batch->parts[at].encoding != ONE_ID) batch->length += batch->parts[at].length;
     }
-    Cache *cache = batch->cache = current_cache(self, batch->length);
-    if (!cache) return false;
-    cache->users++;
+    put_cache_down(self->encoder);
+    batch->keeper = &self->keeper;
     PyThreadState *thread = PyEval_SaveThread();
     batch->model = &self->model;
     batch->is_interrupted = is_interrupted;
     batch->context = &thread;
     bool done = encode_batch(batch);
     PyEval_RestoreThread(thread);
-    assert(cache->users);
-    if (--cache->users == 0 && cache != self->cache) cache_free(cache);
     if (!done && !PyErr_Occurred()) PyErr_NoMemory();
     return done;
 }
@@ -186,7 +176,6 @@ static PyObject *engine_encode(PyObject *object, PyObject *text) {
     if (part.length > SHORT_TEXT) {
         if (!run_without_gil(self, &batch)) return NULL;
     } else {
-        if (!(self->encoder->cache = current_cache(self, 0))) return NULL;
         self->encoder->ids.size = 0;
         if (!encode_part(self->encoder, part)) return PyErr_NoMemory();
         /* Making the list may collect garbage, and so let another call use the encoder. */
@@ -422,6 +411,16 @@ static PyObject *engine_read(PyObject *object, PyObject *argument) {
         morphemes->variant);
 }
 
+static PyObject *engine_remembers(PyObject *object, PyObject *argument) {
+    uint8_t bytes[MAX_WORD_BYTES + PADDING] = {0};
+    Text word;
+    if (!parse_word(argument, bytes, &word)) return NULL;
+    Cache *cache = take_cache(&((Engine *)object)->keeper, NULL, 0);
+    bool found = cache_find(cache, STEM, word);
+    release_cache(cache);
+    return PyBool_FromLong(found);
+}
+
 static PyObject *engine_name(PyObject *Py_UNUSED(self), void *Py_UNUSED(closure)) {
     return PyUnicode_FromString("c");
 }
@@ -439,5 +438,6 @@ PyTypeObject EngineType = {
                                   {"spans", engine_spans, METH_VARARGS, NULL},
                                   {"surfaces", engine_surfaces, METH_O, NULL},
                                   {"read", engine_read, METH_O, NULL},
+                                  {"remembers", engine_remembers, METH_O, NULL},
                                   {0}},
 };

@@ -1,13 +1,12 @@
 /* The ids of chunks and units that were met before. All threads share it, without locks.
  *
- * A slot is written once and never changes, so a full cache is replaced: by a larger copy, or at
- * the limit by an empty one.
+ * A slot is written once and never changes, so a full cache is replaced: see keeper.h.
  */
 #pragma once
 
 #include "base.h"
 
-enum { SHORT_KEY_BYTES = 15, MAX_CACHED_BYTES = 64, INLINE_IDS = 7 };
+enum { SHORT_KEY_BYTES = 15, MAX_CACHED_BYTES = 64, INLINE_IDS = 7, MAX_PROBES = 32 };
 
 /* A slot's `state` is 0, CLAIMED, or READY with these fields. */
 enum {
@@ -38,18 +37,21 @@ typedef struct {
     size_t capacity;
     uint32_t *spill; /* long keys, and ids that are too many or too large for a slot */
     size_t spill_capacity;
+    uint8_t *uses; /* if given: by home, how many of a sample of the lookups went there */
     bool is_full;
-    size_t users;   /* changed only under the GIL */
+    size_t users;   /* the keeper's, under its lock */
     char apart[64]; /* the counters below are written often, and the fields above only read */
     size_t filled, spilled;
 } Cache;
 
-/* A cache for an input of `bytes`: `current` if it will do, or else a new one, or NULL. */
-Cache *cache_for(Cache *current, size_t bytes);
+/* Of 2 ** `bits` slots, or NULL. */
+Cache *cache_new(unsigned bits, bool counts_uses);
 void cache_free(Cache *cache);
+size_t cache_bytes(unsigned bits);
 
-/* The text's slot, or NULL. */
-const Slot *cache_find(const Cache *cache, Kind kind, Text text);
+/* Fills a cache that no one uses yet: with all of `old`, or if that counts uses, the most used. */
+void cache_carry_over(const Cache *old, Cache *cache);
+
 /* Copies the ids in the slot that was found for `text`, and returns their end. */
 uint32_t *copy_spilled_ids(const Cache *cache, const Slot *slot, Text text, uint32_t *out);
 void cache_put(Cache *cache, Kind kind, Text text, const uint32_t *ids, size_t count,
@@ -61,7 +63,7 @@ static inline Key cache_key(Kind kind, Text text) {
     uint64_t top = (uint64_t)kind << 60;
     if (UNLIKELY(text.size > SHORT_KEY_BYTES)) {
         return (Key){hash_long_text(slice(text, 0, MIN(text.size, MAX_CACHED_BYTES))),
-                     top | text.size};
+                     top | MIN(text.size, MAX_CACHED_BYTES + 1)};
     }
     Key mask = KEY_MASKS[text.size];
     return (Key){load_word(text.bytes) & mask.low,
@@ -78,6 +80,50 @@ static inline unsigned state_of(const Slot *slot) {
 }
 
 static inline bool same_key(Key a, Key b) { return ((a.low ^ b.low) | (a.high ^ b.high)) == 0; }
+
+static inline bool is_full(const Cache *cache) {
+    return __atomic_load_n(&cache->is_full, __ATOMIC_RELAXED);
+}
+
+static inline void mark_full(Cache *cache) {
+    __atomic_store_n(&cache->is_full, true, __ATOMIC_RELAXED);
+}
+
+/* Two threads may lose a count between them, which does no harm. */
+static inline void count_use(const Cache *cache, const Slot *home) {
+    uint8_t *uses = &cache->uses[home - cache->slots];
+    uint8_t count = __atomic_load_n(uses, __ATOMIC_RELAXED);
+    if (count < UINT8_MAX) __atomic_store_n(uses, count + 1, __ATOMIC_RELAXED);
+}
+
+/* The first slot with the key, or NULL. A long text's key is only a hash of it. */
+static inline const Slot *cache_guess(const Cache *cache, Key key) {
+    size_t home = home_of(cache, key);
+    for (size_t probe = 0; probe < MAX_PROBES; probe++) {
+        const Slot *slot = &cache->slots[(home + probe) & (cache->capacity - 1)];
+        unsigned state = state_of(slot);
+        if (!state) break;
+        if (state & READY && same_key(slot->key, key)) return slot;
+    }
+    return NULL;
+}
+
+static inline const uint32_t *record_of(const Cache *cache, const Slot *slot) {
+    assert((state_of(slot) & (READY | INLINE)) == READY);
+    return cache->spill + ((size_t)slot->ids[1] << 16 | slot->ids[2]);
+}
+
+/* Whether the slot that was guessed for the text is its own. */
+static inline bool slot_holds(const Cache *cache, const Slot *slot, Text text) {
+    return text.size <= SHORT_KEY_BYTES ||
+           same_long_bytes((const uint8_t *)record_of(cache, slot), text);
+}
+
+/* The text's slot, or NULL. */
+static inline const Slot *cache_find(const Cache *cache, Kind kind, Text text) {
+    const Slot *slot = cache_guess(cache, cache_key(kind, text));
+    return slot && slot_holds(cache, slot, text) ? slot : NULL;
+}
 
 /* Always writes eight values, which is one instruction or two. */
 static inline uint32_t *copy_inline_ids(const Slot *slot, unsigned state, uint32_t *out) {

@@ -1,26 +1,18 @@
 /* Text to ids. Mirrors engines/encoder.py. */
 #pragma once
 
-#include "cache.h"
+#include "keeper.h"
 #include "memory.h"
 #include "model.h"
-
-/* Bytes, the code points of a Python string at their width, or one id. */
-typedef enum { RAW_BYTES = 0, LATIN1 = 1, UCS2 = 2, UCS4 = 4, ONE_ID = 8 } Encoding;
-
-typedef struct {
-    Encoding encoding;
-    const void *data;
-    size_t length; /* or the id */
-} Part;
 
 /* One thread's state. Zero it, and set the first four fields. */
 typedef struct {
     const Model *model;
-    Cache *cache;
+    Keeper *keeper;
     bool (*should_stop)(void *); /* asked now and then, if given */
     void *context;
 
+    Cache *cache;
     Buffer ids, utf8;
     size_t unasked_bytes;
     bool has_surrogates, spaced;
@@ -31,6 +23,8 @@ typedef struct {
 /* Appends to `encoder->ids`. False if memory ran out or it was told to stop. */
 bool encode_part(Encoder *encoder, Part part);
 
+/* An idle encoder should hold no cache, which would outlive its replacement. */
+void put_cache_down(Encoder *encoder);
 void encoder_free(Encoder *encoder);
 
 static inline size_t id_count(const Buffer *ids) { return ids->size / sizeof(uint32_t); }

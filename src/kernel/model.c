@@ -13,7 +13,7 @@ void model_load(Loader *loader, Model *model, Settings settings) {
                 "clitics");
     }
     scanner_load(loader, &model->scanner, settings.digits, clitics, &model->vocabulary);
-    model->find_spaces = choose_space_finder(settings.simd);
+    model->scan = choose_scan(settings.simd);
 
     model->morpheme_tokens = ALLOCATE(loader, MorphemeToken, morphology->lookup.morphemes.count);
     for (uint32_t at = 0; at < morphology->lookup.morphemes.count; at++) {
@@ -69,7 +69,6 @@ uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t 
         return out + row_length(ids, row);
     }
     if (unit.kind == STEM) {
-        prefetch_word(&model->morphology, unit.text);
         uint32_t id = token_id(vocabulary, STEM, unit.text), *end;
         Reading reading;
         if ((id == NONE || !vocabulary->tokens[id].whole) &&

@@ -3,6 +3,7 @@
 
 #include "fallback.h"
 #include "routing.h"
+#include "scan.h"
 
 typedef struct {
     const Search *searches;
@@ -10,6 +11,7 @@ typedef struct {
     DigitMode digits;
     Fallback fallback;
     bool simd;
+    size_t cache_bytes;
 } Settings;
 
 /* What encoding needs of a morpheme, in one place. */
@@ -21,7 +23,7 @@ typedef struct {
 
 typedef struct {
     Scanner scanner;
-    SpaceFinder find_spaces;
+    Scan scan;
     Vocabulary vocabulary;
     Morphology morphology;
     MorphemeToken *morpheme_tokens;

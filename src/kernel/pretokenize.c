@@ -1,8 +1,6 @@
 #include "pretokenize.h"
 
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
+#include "scan.h"
 
 enum {
     LETTER = 'L',
@@ -17,8 +15,6 @@ enum {
     ESCAPE = 'X',
 };
 enum { BASIC_PLANE = 0x10000 };
-
-static bool is_space(uint32_t code) { return code == ' ' || (code >= '\t' && code <= '\r'); }
 
 static inline bool is_letter(uint8_t letter) { return letter == LETTER || letter == COMBINING; }
 
@@ -201,41 +197,4 @@ Unit next_unit(Units *units) {
     units->run_bytes -= bytes;
     units->run_characters -= characters;
     return unit;
-}
-
-/* Eight bytes at a time: adding to each byte's low seven bits carries into its top bit. */
-static uint64_t find_spaces_portably(const uint8_t *block) {
-    const uint64_t ones = 0x0101010101010101u;
-    uint64_t spaces = 0;
-    for (unsigned at = 0; at < BLOCK_BYTES; at += 8) {
-        uint64_t word = load_word(block + at), low = word & 0x7F * ones;
-        uint64_t blank = ~((low ^ ' ' * ones) + 0x7F * ones);
-        uint64_t control = (low + (0x80 - '\t') * ones) & ~(low + (0x7F - '\r') * ones);
-        uint64_t tops = (blank | control) & ~word & 0x80 * ones;
-        spaces |= ((tops >> 7) * 0x0102040810204080u >> 56) << at;
-    }
-    return spaces;
-}
-
-#if defined(__x86_64__)
-__attribute__((target("avx2"))) static uint64_t find_spaces_avx2(const uint8_t *block) {
-    /* Each white-space byte is the one listed for its low four bits. */
-    const __m256i listed = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(' ', 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', '\v', '\f', '\r', 0, 0));
-    uint64_t spaces = 0;
-    for (unsigned at = 0; at < BLOCK_BYTES; at += 32) {
-        __m256i bytes = _mm256_loadu_si256((const void *)(block + at));
-        __m256i matches = _mm256_cmpeq_epi8(bytes, _mm256_shuffle_epi8(listed, bytes));
-        spaces |= (uint64_t)(uint32_t)_mm256_movemask_epi8(matches) << at;
-    }
-    return spaces;
-}
-#endif
-
-SpaceFinder choose_space_finder(bool simd) {
-#if defined(__x86_64__)
-    if (simd && __builtin_cpu_supports("avx2")) return find_spaces_avx2;
-#endif
-    (void)simd;
-    return find_spaces_portably;
 }

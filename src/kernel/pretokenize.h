@@ -36,10 +36,3 @@ typedef struct {
 } Units;
 
 Unit next_unit(Units *units);
-
-enum { BLOCK_BYTES = 64 };
-
-/* A bit for each of a block's bytes: whether it is white space. */
-typedef uint64_t (*SpaceFinder)(const uint8_t *block);
-
-SpaceFinder choose_space_finder(bool simd);

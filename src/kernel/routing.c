@@ -90,16 +90,6 @@ static uint32_t count_characters(Text word) {
     return count;
 }
 
-void prefetch_word(const Morphology *self, Text word) {
-    textmap_prefetch(&self->lookup.by_word, 0, word);
-    textmap_prefetch(&self->lookup.morpheme_numbers, STEM, word);
-    Form forms[2];
-    if (self->casings.count && word.size <= MAX_WORD_CHARACTERS &&
-        small_forms(self->casings, 0, word, forms)) {
-        textmap_prefetch(&self->lookup.by_word, 0, text_of(forms));
-    }
-}
-
 bool read_word(const Morphology *self, Text word, Lattice *lattice, Reading *reading) {
     if (word.size == 0 || word.size > MAX_WORD_BYTES) return false;
     if (word.size > MAX_WORD_CHARACTERS && count_characters(word) > MAX_WORD_CHARACTERS)

@@ -23,9 +23,6 @@ typedef struct {
 void morphology_load(Loader *loader, Morphology *morphology, const Search *searches,
                      uint32_t transducers, uint32_t sources);
 
-/* Fetches what `read_word` will look up first. */
-void prefetch_word(const Morphology *morphology, Text word);
-
 bool read_word(const Morphology *morphology, Text word, Lattice *lattice, Reading *reading);
 
 /* Writes the word from the reversed table or a transducer, at most MAX_WORD_BYTES + 1 bytes,

@@ -50,7 +50,7 @@ static inline TextSlot *find_slot(const TextMap *map, uint64_t key, Text text) {
     TextSlot *slot = home_slot(map, key);
     while (slot->key) {
         if (slot->key == key &&
-            (text.size < 8 || memcmp(map->base + slot->offset, text.bytes, text.size) == 0)) {
+            (text.size < 8 || same_long_bytes(map->base + slot->offset, text))) {
             break;
         }
         if (++slot == map->slots + map->capacity) slot = map->slots;
@@ -60,6 +60,12 @@ static inline TextSlot *find_slot(const TextMap *map, uint64_t key, Text text) {
 
 static inline uint32_t textmap_get(const TextMap *map, unsigned tag, Text text) {
     const TextSlot *slot = find_slot(map, text_key(tag, text), text);
+    return slot->key ? slot->value : NONE;
+}
+
+/* The value that is most likely the text's, without reading the map's own text. */
+static inline uint32_t textmap_guess(const TextMap *map, unsigned tag, Text text) {
+    const TextSlot *slot = find_slot(map, text_key(tag, text), (Text){0});
     return slot->key ? slot->value : NONE;
 }
 

@@ -11,7 +11,7 @@ from morphpiece.engines.decoder import Decoder
 from morphpiece.engines.dropout import Sampler
 from morphpiece.engines.encoder import Encoder
 from morphpiece.engines.ids import id_list
-from morphpiece.engines.kernel import kernel_wanted
+from morphpiece.engines.kernel import cache_bytes, kernel_wanted
 from morphpiece.engines.offsets import find_spans
 from morphpiece.model import Model
 from morphpiece.routing import Reading
@@ -111,4 +111,5 @@ def _start_kernel(model: Model) -> Engine:
         FALLBACKS.index(model.vocabulary.fallback),
         len(model.morphology.lookup.source_names),
         os.environ.get("MORPHPIECE_SIMD", "").lower() != "off",
+        cache_bytes(),
     )

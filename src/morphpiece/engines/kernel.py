@@ -1,10 +1,13 @@
-"""Finding the compiled kernel."""
+"""Finding the compiled kernel, and its settings."""
 
 import os
+import re
 import warnings
 from functools import cache
 
 from morphpiece.errors import MorphPieceError
+
+_CACHE_MEGABYTES = 320
 
 
 def kernel_wanted() -> bool:
@@ -15,6 +18,16 @@ def kernel_wanted() -> bool:
     if choice == "c" and not _kernel_built():
         raise MorphPieceError("MORPHPIECE_ENGINE is c, but the kernel is not built; reinstall")
     return choice != "python" and _kernel_built()
+
+
+def cache_bytes() -> int:
+    """The most that a tokenizer may spend on remembering words."""
+    given = os.environ.get("MORPHPIECE_CACHE_MB") or str(_CACHE_MEGABYTES)
+    if not re.fullmatch(r"[1-9]\d{0,5}", given):
+        raise MorphPieceError(
+            f"MORPHPIECE_CACHE_MB is {given!r}; set it to a whole number from 1 to 999999"
+        )
+    return int(given) * 10**6
 
 
 @cache

@@ -1,0 +1,73 @@
+#include "keeper.h"
+
+#include <pthread.h>
+
+enum {
+    LEAST_BITS = 10,
+    FIRST_BITS = MORPHPIECE_SANITIZE ? LEAST_BITS : 17,
+    /* New words come ever more slowly, so a long input says little of how many it has. */
+    MOST_GUESSED_BITS = MORPHPIECE_SANITIZE ? 12 : 20,
+    MOST_BITS = 28,
+    INPUT_BYTES_PER_SLOT = 10,
+};
+
+/* One lock serves all tokenizers, so that a forked child can be given it unlocked. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_lock(void) { pthread_mutex_lock(&lock); }
+static void release_lock(void) { pthread_mutex_unlock(&lock); }
+
+__attribute__((constructor)) static void prepare_for_forks(void) {
+    pthread_atfork(take_lock, release_lock, release_lock);
+}
+
+static Cache *new_cache(const Keeper *keeper, unsigned bits) {
+    Cache *cache = cache_new(bits, bits == keeper->most_bits);
+    if (cache) cache->users = 1;
+    return cache;
+}
+
+static void let_go(Cache *cache) {
+    if (cache && --cache->users == 0) cache_free(cache);
+}
+
+bool keeper_start(Keeper *keeper, size_t limit) {
+    unsigned bits = LEAST_BITS;
+    while (bits < MOST_BITS && cache_bytes(bits + 1) + cache_bytes(bits) <= limit) bits++;
+    keeper->most_bits = bits;
+    return (keeper->current = new_cache(keeper, MIN(bits, FIRST_BITS))) != NULL;
+}
+
+static unsigned wanted_bits(const Keeper *keeper, size_t bytes) {
+    unsigned bits = 64 - keeper->current->shift;
+    if (is_full(keeper->current)) return bits < keeper->most_bits ? bits + 1 : bits - 1;
+    while (bits < MIN(keeper->most_bits, MOST_GUESSED_BITS) &&
+           (size_t)INPUT_BYTES_PER_SLOT << bits < bytes)
+        bits++;
+    return bits;
+}
+
+Cache *take_cache(Keeper *keeper, Cache *held, size_t bytes) {
+    take_lock();
+    let_go(held);
+    Cache *old = keeper->current, *cache = old;
+    unsigned bits = wanted_bits(keeper, bytes);
+    /* Without memory for another, the old one still serves the words that it has. */
+    if (bits != 64 - old->shift && (cache = new_cache(keeper, bits))) {
+        mark_full(old); /* which sends its other users here */
+        cache_carry_over(old, cache);
+        keeper->current = cache;
+        let_go(old);
+    }
+    cache = keeper->current;
+    cache->users++;
+    release_lock();
+    return cache;
+}
+
+void release_cache(Cache *held) {
+    if (!held) return;
+    take_lock();
+    let_go(held);
+    release_lock();
+}

@@ -1,0 +1,17 @@
+/* A tokenizer's cache over time. A full cache is replaced: by a larger copy, or at the limit by a
+ * smaller one with the words that were used most. Each lives on until its last user lets it go. */
+#pragma once
+
+#include "cache.h"
+
+typedef struct {
+    Cache *current;
+    unsigned most_bits;
+} Keeper;
+
+/* A cache and its replacement will take at most `limit` bytes. False if memory ran out. */
+bool keeper_start(Keeper *keeper, size_t limit);
+
+/* Lets `held` go, if given, and returns the cache to use for an input of `bytes`. */
+Cache *take_cache(Keeper *keeper, Cache *held, size_t bytes);
+void release_cache(Cache *held);
