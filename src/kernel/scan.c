@@ -66,7 +66,7 @@ INLINED size_t cut_blocks(Cutting *cutting, size_t *cuts, size_t enough,
         uint64_t after_spaces = marks.spaces << 1 | at.after_space;
         uint64_t lone_blanks = marks.blanks & ~after_spaces;
         uint64_t found = (marks.spaces ^ after_spaces) & ~(lone_blanks << 1 | at.after_lone_blank);
-        found &= ~(uint64_t)(at.block == 0);
+        if (at.block == 0) found &= ~1ull;
         at.after_space = marks.spaces >> 63;
         at.after_lone_blank = lone_blanks >> 63;
         /* Sixteen at a time whether there are so many or not, which spares a misprediction. */

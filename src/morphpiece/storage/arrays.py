@@ -15,7 +15,7 @@ def numbers(values: Iterable[int]) -> Numbers:
     """Unsigned integers, in the narrowest of one, two and four bytes that holds them all."""
     wide = array("I", values)
     largest = max(wide, default=0)
-    return array("B" if largest < 1 << 8 else "H" if largest < 1 << 16 else "I", wide)
+    return wide if largest >> 16 else array("H" if largest >> 8 else "B", wide.tolist())
 
 
 def require(condition: bool, part: str) -> None:
@@ -42,7 +42,8 @@ class Ragged:
 
     @classmethod
     def of_texts(cls, texts: Iterable[str]) -> "Ragged":
-        return cls.of(text.encode(errors="surrogateescape") for text in texts)
+        rows = [text.encode(errors="surrogateescape") for text in texts]
+        return cls(numbers(map(len, rows)), array("B", b"".join(rows)))
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, name: str) -> "Ragged":

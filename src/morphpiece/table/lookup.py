@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from morphpiece.storage.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
@@ -44,7 +45,8 @@ class TableLookup:
     @classmethod
     def of(cls, rows: Iterable[LookupRow], more_morphemes: Iterable[str]) -> "TableLookup":
         ordered = sorted(rows)
-        morphemes = sorted({*more_morphemes, *(name for row in ordered for name in row.morphemes)})
+        names = [name for row in ordered for name in row.morphemes]
+        morphemes = sorted({*more_morphemes, *names})
         sources = sorted({row.source for row in ordered})
         morpheme_numbers = {name: at for at, name in enumerate(morphemes)}
         source_numbers = {name: at for at, name in enumerate(sources)}
@@ -52,7 +54,10 @@ class TableLookup:
         return cls(
             Ragged.of_texts(morphemes),
             Ragged.of_texts(row.word for row in ordered),
-            Ragged.of([morpheme_numbers[name] for name in row.morphemes] for row in ordered),
+            Ragged(
+                numbers(len(row.morphemes) for row in ordered),
+                numbers(map(morpheme_numbers.__getitem__, names)),
+            ),
             numbers(min(row.variant, MAX_VARIANTS) for row in ordered),
             numbers(source_numbers[row.source] for row in ordered),
             tuple(sources),
@@ -83,6 +88,11 @@ class TableLookup:
 
     def morphemes_of(self, row: int) -> Morphemes:
         return tuple(map(self.morphemes.texts.__getitem__, self.entries[row]))
+
+    def splits(self) -> list[Morphemes]:
+        """The morphemes of every row."""
+        names = tuple(map(self.morphemes.texts.__getitem__, self.entries.values))
+        return [names[start:end] for start, end in pairwise(self.entries.starts)]
 
     def source_of(self, row: int) -> str:
         return self.source_names[self.sources[row]]

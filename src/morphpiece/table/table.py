@@ -13,6 +13,7 @@ from numbers import Integral
 import regex
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.fst.transducer import Transducer
 from morphpiece.progress import track, without_collecting
 from morphpiece.storage.files import (
     StrPath,
@@ -27,7 +28,7 @@ from morphpiece.table.building.plan import Plan
 from morphpiece.table.building.selection import most_useful
 from morphpiece.table.entry import Entry
 from morphpiece.table.grammar.reading import grammar_file, read_grammar
-from morphpiece.table.readers.bundled import bundled_entries
+from morphpiece.table.readers.bundled import bundled_model
 from morphpiece.table.readers.frequencies import Frequencies
 from morphpiece.table.readers.listing import ReadOptions
 from morphpiece.table.readers.packaged import LICENCES, package_of
@@ -47,10 +48,16 @@ _INNER_SHARE_OF_STEMS = 0.02
 class MorphTable(Mapping[str, tuple[str, ...]]):
     """A read-only mapping from words to their morphemes. A root has one morpheme."""
 
+    _transducer: Transducer | None = None
+    """The analyzer that a bundled table came with."""
+
     def __init__(
         self, entries: Iterable[Entry], *, language: str, inner_characters: str | None = None
     ) -> None:
-        self.language = language_code(language)
+        self._fill(entries, language_code(language), inner_characters)
+
+    def _fill(self, entries: Iterable[Entry], code: str, inner_characters: str | None) -> None:
+        self.language = code
         self.report: BuildReport | None = None
         """What became of the rows, if `build` made this table."""
         self._declared_characters = _checked_inner_characters(inner_characters)
@@ -129,10 +136,21 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         )
 
     @classmethod
+    @without_collecting()
     def from_pretrained(cls, language: str) -> "MorphTable":
         """The table of a bundled tokenizer."""
-        code, inner_characters, entries = bundled_entries(language)
-        return cls(entries, language=code, inner_characters=inner_characters)
+        model = bundled_model(language)
+        lookup = model.morphology.lookup
+        # The language and the entries were checked when the tokenizer was built.
+        table = cls.__new__(cls)
+        table._fill((), model.languages[0], model.inner_characters)
+        rows = range(len(lookup.words))
+        table._words, table._morphemes = lookup.words.texts, lookup.splits()
+        table._sources = list(map(lookup.source_of, rows))
+        table._lines = array("q", [0]) * len(rows)
+        table._frequencies = array("d", map(lookup.frequency_of, rows))
+        table._transducer = next(iter(model.morphology.transducers), None)
+        return table
 
     @classmethod
     def load(cls, path: StrPath) -> "MorphTable":
@@ -159,7 +177,8 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
 
     def entries(self) -> Iterator[Entry]:
         """Every entry, sorted by word."""
-        return map(self._entry_at, range(len(self)))
+        lines = (line or None for line in self._lines)
+        return map(Entry, self._words, self._morphemes, self._sources, lines, self._frequencies)
 
     def __getitem__(self, word: str) -> tuple[str, ...]:
         return self._morphemes[self._index(word)]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
@@ -12,16 +12,26 @@ from operator import length_hint
 from morphpiece.errors import MorphPieceError
 from morphpiece.progress import track
 from morphpiece.text.normalize import Normalizer
-from morphpiece.text.pretokenize import LETTER, MAX_UNIT_CHARACTERS, SUFFIX_MARK, Scanner, Unit
+from morphpiece.text.pretokenize import (
+    LETTER,
+    MAX_UNIT_CHARACTERS,
+    SUFFIX_MARK,
+    SYMBOL,
+    Scanner,
+    Unit,
+)
+from morphpiece.text.pretokenize import SPACE as WHITE
 from morphpiece.vocabulary import BEFORE_DIGITS, BEFORE_WORD, SPACE, TAKES, Kind, Token
 
 # Chunks are counted first, since that runs in C and each different chunk is then scanned once.
 # A space before a digit stays inside its chunk, so that what follows a chunk is a word.
-_BETWEEN_CHUNKS = re.compile(r"(?<=\S) (?=[^\s0-9])")
+_BETWEEN_CHUNKS = re.compile(r" (?<=\S )(?=[^\s0-9])")
+_WORD_AND_REST = re.compile(f"({LETTER}{{1,{MAX_UNIT_CHARACTERS}}})(?:$|[{SYMBOL}{WHITE}])")
 _BLOCK_CHARACTERS = 1 << 20
 _HELD_CHARACTERS = 1 << 25
 _PUNCTUATION = (Kind.OPENING, Kind.SEPARATOR)
 _NEXT_WORD = Unit(Kind.STEM, "")
+_ANY_WORD = "a"
 
 
 @dataclass(frozen=True)
@@ -45,11 +55,24 @@ class Counts:
     """A word, and the clitic after it."""
 
     def add(self, scanner: Scanner, chunks: Mapping[str, int]) -> None:
+        """Most chunks are a word and punctuation, which is counted the same after any word."""
+        words: defaultdict[str, int] = defaultdict(int)
+        others: defaultdict[str, int] = defaultdict(int)
+        for chunk, count in chunks.items():
+            if found := _WORD_AND_REST.match(scanner.classes(chunk)):
+                words[chunk[: found.end(1)]] += count
+                words[_ANY_WORD] -= count
+                chunk = _ANY_WORD + chunk[found.end(1) :]
+            others[chunk] += count
+        self._add_scanned(scanner, others)
+        for word, count in words.items():
+            self.units[Unit(Kind.STEM, word)] += count
+        if not self.units[stand_in := Unit(Kind.STEM, _ANY_WORD)]:
+            del self.units[stand_in]
+
+    def _add_scanned(self, scanner: Scanner, chunks: Mapping[str, int]) -> None:
         clitics = _AnySuffix(scanner)
         for chunk, count in chunks.items():
-            if scanner.classes(chunk).count(LETTER) == len(chunk) <= MAX_UNIT_CHARACTERS and chunk:
-                self.units[Unit(Kind.STEM, chunk)] += count
-                continue
             previous, spaced = SPACE, False
             for unit in chain(scanner.units(chunk, clitics), (SPACE, _NEXT_WORD)):
                 if unit == SPACE:
@@ -84,13 +107,13 @@ def count_corpus(
     counts = Counts()
     chunks = checked_counts(word_counts or {}, normalizer)
     held = 0
-    for text in track(checked, "Counting words", length_hint(texts) or None):
-        for block in _blocks(normalizer(text)):
-            chunks.update(_BETWEEN_CHUNKS.split(block))
-            held += len(block)
-            if held > _HELD_CHARACTERS:
-                counts.add(scanner, chunks)
-                chunks, held = Counter(), 0
+    normalized = map(normalizer, track(checked, "Counting words", length_hint(texts) or None))
+    for blocks in _in_batches(normalized):
+        chunks.update(chain.from_iterable(map(_BETWEEN_CHUNKS.split, blocks)))
+        held += sum(map(len, blocks))
+        if held > _HELD_CHARACTERS:
+            counts.add(scanner, chunks)
+            chunks, held = Counter(), 0
     counts.add(scanner, chunks)
     if not counts.units:
         raise MorphPieceError("the corpus is empty; give texts or counts to train on")
@@ -130,6 +153,18 @@ def checked_counts(word_counts: Mapping[str, int], normalizer: Normalizer) -> Co
             )
         chunks[normalizer(word)] += int(count)
     return +chunks
+
+
+def _in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Short texts together and long ones in parts, about a block at a time."""
+    batch, size = [], 0
+    for text in texts:
+        for block in _blocks(text) if len(text) > _BLOCK_CHARACTERS else (text,):
+            batch.append(block)
+            if (size := size + len(block) + 1) > _BLOCK_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+    yield batch
 
 
 def _blocks(text: str) -> Iterator[str]:

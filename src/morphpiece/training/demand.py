@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 
 from morphpiece.engines.choice import start_engine
 from morphpiece.engines.encoder import is_splittable
@@ -12,6 +13,8 @@ from morphpiece.text.morphemes import MAX_WORD_CHARACTERS, bare, role_of
 from morphpiece.text.pretokenize import Unit
 from morphpiece.vocabulary import Kind, Token
 
+_KINDS = tuple(Kind)
+
 
 @dataclass
 class Demand:
@@ -21,7 +24,7 @@ class Demand:
 
 
 def morpheme_token(morpheme: str) -> Token:
-    return Token(Kind(role_of(morpheme)), bare(morpheme))
+    return Token(_KINDS[role_of(morpheme)], bare(morpheme))
 
 
 def read_words(model: Model, units: Counter[Unit]) -> dict[Unit, Reading]:
@@ -40,12 +43,12 @@ def measure_demand(
     units: Counter[Unit], readings: dict[Unit, Reading], given: set[Token]
 ) -> Demand:
     """`given` are the tokens that have ids already: affixes, whole words and the like."""
-    demand = Demand()
+    demand, token_of = Demand(), cache(morpheme_token)
     for unit, count in units.items():
         if unit in given:
             continue
         reading = readings.get(unit)
-        tokens = [morpheme_token(name) for name in reading.morphemes] if reading else []
+        tokens = list(map(token_of, reading.morphemes)) if reading else []
         if len(tokens) == 1:
             demand.stems[unit] += count
         elif (

@@ -33,7 +33,7 @@ def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -
         analyzers = [(options.analyzer._transducer, options.analyzer.language)]
     elif options.analyzer == "auto":
         analyzers = [
-            (_transducer_of(entries), table.language)
+            (_transducer_of(table, entries, normalizer), table.language)
             for table, entries in zip(options.tables, tables, strict=True)
         ]
 
@@ -44,11 +44,14 @@ def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -
     def commonest_first(entry: Entry) -> tuple[int, float, str]:
         return -counts.units[Unit(Kind.STEM, entry.word)], -entry.frequency, entry.word
 
+    for entries in sharing.values():
+        if len(entries) > 1:
+            entries.sort(key=commonest_first)
     lookup = TableLookup.of(
         (
             LookupRow(entry.word, entry.morphemes, variant, entry.source, entry.frequency)
             for entries in sharing.values()
-            for variant, entry in enumerate(sorted(entries, key=commonest_first))
+            for variant, entry in enumerate(entries)
         ),
         (name for transducer, _ in analyzers for name in transducer.allomorphs.names.texts),
     )
@@ -74,8 +77,12 @@ def _merged(tables: list[dict[str, Entry]], shared_words: str) -> dict[str, Entr
     return merged
 
 
-def _transducer_of(entries: dict[str, Entry]) -> Transducer:
-    """Without the rarer silent morphemes, which took two thirds of the time to reject a name."""
+def _transducer_of(
+    table: MorphTable, entries: dict[str, Entry], normalizer: Normalizer
+) -> Transducer:
+    if table._transducer and not normalizer.steps:
+        return table._transducer
+    # The rarer silent morphemes would take two thirds of the time that rejecting a name takes.
     return learn_transducer([entry[:2] for entry in entries.values()], least_silent_share=0.02)
 
 
@@ -88,5 +95,5 @@ def _usable_entries(table: MorphTable, normalizer: Normalizer) -> dict[str, Entr
             word, morphemes = normalizer(word), tuple(map(normalizer, morphemes))
         fits = max(len(word), *map(len, morphemes)) <= MAX_WORD_CHARACTERS
         if fits and (word == entry.word or word not in entries):
-            entries[word] = entry._replace(word=word, morphemes=morphemes)
+            entries[word] = Entry(word, morphemes, *entry[2:]) if normalizer.steps else entry
     return entries

@@ -63,12 +63,11 @@ def _pieces(unit: Unit, places: Sequence[int]) -> list[str]:
 def _merge(pieces: list[str], pair: Pair, merged: str) -> Iterator[tuple[Pair, Pair]]:
     """Merge in place, giving each pair of neighbours that is lost and the one that replaces it."""
     left, right = pair
-    at = 0
-    while at < len(pieces) - 1:
-        if pieces[at] == left and pieces[at + 1] == right:
+    # Iteration sees the list shrink, so it goes on after the merged piece.
+    for at, piece in enumerate(pieces):
+        if piece == left and at + 1 < len(pieces) and pieces[at + 1] == right:
             pieces[at : at + 2] = [merged]
             if at:
                 yield (pieces[at - 1], left), (pieces[at - 1], merged)
             if at + 1 < len(pieces):
                 yield (right, pieces[at + 1]), (merged, pieces[at + 1])
-        at += 1

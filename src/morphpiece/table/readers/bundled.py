@@ -6,16 +6,19 @@ from morphpiece.bundled import bundled_path
 from morphpiece.model import Model
 from morphpiece.storage import container
 from morphpiece.table.entry import Entry
+from morphpiece.table.lookup import TableLookup
 
 
-def bundled_entries(language: str) -> tuple[str, str, Iterator[Entry]]:
-    """A bundled table's language, inner characters and entries."""
+def bundled_model(language: str) -> Model:
     path = bundled_path(language)
     with container.unpacking(container.read_bytes(path), "tokenizer", path) as contents:
-        model = Model.from_contents(contents)
-    lookup = model.morphology.lookup
-    entries = (
-        Entry(word, lookup.morphemes_of(row), lookup.source_of(row), None, lookup.frequency_of(row))
-        for row, word in enumerate(lookup.words.texts)
+        return Model.from_contents(contents)
+
+
+def entries_of(lookup: TableLookup) -> Iterator[Entry]:
+    return (
+        Entry(word, morphemes, lookup.source_of(row), None, lookup.frequency_of(row))
+        for row, (word, morphemes) in enumerate(
+            zip(lookup.words.texts, lookup.splits(), strict=True)
+        )
     )
-    return model.languages[0], model.inner_characters, entries

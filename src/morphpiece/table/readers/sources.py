@@ -11,7 +11,7 @@ from morphpiece.storage.documents import Document, Text
 from morphpiece.storage.files import StrPath, reading
 from morphpiece.table.entry import Entry
 from morphpiece.table.readers.analyses.rows import analysed_rows
-from morphpiece.table.readers.bundled import bundled_entries
+from morphpiece.table.readers.bundled import bundled_model, entries_of
 from morphpiece.table.readers.frequencies import Frequencies
 from morphpiece.table.readers.hunspell.files import extension, partner
 from morphpiece.table.readers.hunspell.recognition import hunspell_rows
@@ -87,7 +87,8 @@ def source_rows(
         report.licences[str(path)] = LICENCES[package]
         yield from simplemma_rows(str(path), report, frequencies)
     elif names_bundled_table(path):
-        code, _, entries = bundled_entries(str(path))
+        model = bundled_model(str(path))
+        code, entries = model.languages[0], entries_of(model.morphology.lookup)
         yield from _table_rows(entries, code, "a bundled table", report)
     elif is_saved_table(path):
         with open_table(path) as stored:
