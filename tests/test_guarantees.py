@@ -156,6 +156,28 @@ def test_every_byte_is_or_is_not_white_space_in_each_scanner(small, scalar):
     assert small.encode(data) == scalar.encode(data) == on_python(small).encode(data)
 
 
+@pytest.mark.parametrize("widest", ["é", "\u07ff", "\u0800", "\u8000", "\udc80", "😀"])
+def test_each_scanner_converts_a_character_at_every_place(small, scalar, widest):
+    oracle = on_python(small)
+    for place in range(40):
+        text = "aä\x7f\x80 b"[place % 3 :].join(
+            ["c" * place, widest, widest * (place % 4), "d" * 20]
+        )
+        assert small.encode(text) == scalar.encode(text) == oracle.encode(text)
+
+
+@pytest.mark.parametrize("gap", [" ", "  ", "\n", " \n", "\n ", "\n" * 80 + " ", " \0"])
+def test_each_scanner_finds_white_space_at_the_edges_of_its_blocks(small, scalar, gap):
+    oracle = on_python(small)
+    for start in [
+        "",
+        *("a" * size for size in range(60, 66)),
+        *("a " * n + "a" for n in range(380, 420)),
+    ]:
+        for text in (start + gap, start + gap + "cat"):
+            assert small.encode(text) == scalar.encode(text) == oracle.encode(text)
+
+
 def test_token_names_are_unique_and_have_no_white_space(pair):
     names = list(pair[0].vocab())
     assert len(names) == pair[0].vocab_size and " ".join(names).split() == names

@@ -12,7 +12,7 @@ import click
 from morphpiece import MorphPieceError
 
 _MODULES = {path.stem for path in Path(__file__).parent.glob("[a-z]*.py")}
-_SHARED = {"common", "speed_worker"}
+_SHARED = {"common", "long_text", "plain_job", "speed_worker"}
 
 
 @click.command(help=__doc__)

@@ -18,11 +18,13 @@ from huggingface_hub import hf_hub_download
 
 from measures import common
 from measures.common import heading, lines_of, row
+from measures.long_text import sampled_documents
+from measures.speed_worker import peak_megabytes
 from morphpiece import MorphPieceError, Tokenizer, languages
 
 ROUNDS = 5
 
-_OURS, _PEERS = "morphpiece", ("gigatoken", "tokenizers", "tiktoken")
+_OURS, _FAST_PEERS = "morphpiece", ("gigatoken", "tokenizers")
 _DOCUMENT_BYTES = 4096
 
 Timings = list[dict[str, float]]
@@ -74,7 +76,7 @@ def _median(timings: Timings, measure: str) -> float:
     return statistics.median(timing[measure] for timing in timings)
 
 
-def _documents(data: Path, language: str) -> list[str]:
+def documents_of(data: Path, language: str) -> list[str]:
     documents, lines, size = [], [], 0
     for line in lines_of(data / f"text/{language}.txt.gz"):
         lines.append(line)
@@ -95,17 +97,51 @@ def _check_ids(language: str, documents: list[str]) -> None:
         )
 
 
+def _passes(
+    title: str, language: str, documents: list[str], task: str, peers: Sequence[str]
+) -> None:
+    _check_ids(language, documents)
+    size = sum(len(document.encode()) for document in documents) / 1e6
+    ours, *others = _rounds([(name, task) for name in (_OURS, *peers)], language, documents)
+    peaks = (round(_median(each, "megabytes")) for each in (ours, others[0]))
+    speeds = (round(size / _median(ours, measure)) for measure in ("first", "second"))
+    ratios = (_ratio(ours, other, measure) for measure in ("first", "second") for other in others)
+    row(title, *speeds, *ratios, *peaks)
+
+
+def _passes_heading(peers: Sequence[str]) -> None:
+    ratios = (f"{which}, against {peer}" for which in ("first", "second") for peer in peers)
+    heading("text", "first pass, MB/s", "second, MB/s", *ratios, "peak MB", f"{peers[0]}'s")
+
+
 def batches(data: Path) -> None:
-    heading("text", "pass", "MB/s", *(f"against {peer}" for peer in _PEERS), "peak MB, and theirs")
+    _passes_heading(_FAST_PEERS)
     for language in ("eng", "hun", "fin", "tur", "rus"):
-        documents = _documents(data, language)
-        _check_ids(language, documents)
-        size = sum(len(document.encode()) for document in documents) / 1e6
-        ours, *peers = _rounds([(name, "batch") for name in (_OURS, *_PEERS)], language, documents)
-        peaks = ", ".join(f"{_median(each, 'megabytes'):.0f}" for each in (ours, *peers))
-        for measure in ("first", "second"):
-            ratios = (_ratio(ours, peer, measure) for peer in peers)
-            row(language, measure, round(size / _median(ours, measure)), *ratios, peaks)
+        _passes(language, language, documents_of(data, language), "batch", _FAST_PEERS)
+
+
+def _new_words(documents: list[str], megabytes: float) -> int:
+    """Different chunks between white space, in the first so many MB."""
+    return len(set(" ".join(documents[: round(megabytes * 1e6 / _DOCUMENT_BYTES)]).split()))
+
+
+def long(data: Path) -> None:
+    drawn = {"eng": sampled_documents("eng", 60), "fin": sampled_documents("fin", 100)}
+    _passes_heading(_FAST_PEERS)
+    for title, language, documents, task in (
+        ("60 MB of eng", "eng", drawn["eng"], "batch"),
+        ("60 MB of eng, in calls of 2 MB", "eng", drawn["eng"], "stream"),
+        ("50 MB of fin", "fin", drawn["fin"][: len(drawn["fin"]) // 2], "batch"),
+        ("100 MB of fin", "fin", drawn["fin"], "batch"),
+        ("100 MB of fin, in calls of 2 MB", "fin", drawn["fin"], "stream"),
+    ):
+        _passes(title, language, documents, task, _FAST_PEERS)
+    heading("different words in the first", "real text", "drawn text")
+    for language, size in (("eng", 2), ("eng", 20), ("fin", 0.5), ("fin", 1.5)):
+        counts = (
+            _new_words(each, size) for each in (documents_of(data, language), drawn[language])
+        )
+        row(f"{size} MB of {language}", *(f"{count:,}" for count in counts))
 
 
 def profile(data: Path) -> None:
@@ -113,7 +149,7 @@ def profile(data: Path) -> None:
         raise MorphPieceError("the profile needs perf; on Debian, install linux-perf")
     heading("first pass", "% of the time, by function")
     for language in ("eng", "fin"):
-        with _file_of(_documents(data, language)) as texts:
+        with _file_of(documents_of(data, language)) as texts:
             samples = str(texts.with_name("samples"))
             record = ["perf", "record", "-q", "-F", "10000", "-k", "CLOCK_MONOTONIC", "-o", samples]
             timing = _run(_OURS, language, "batch", texts, under=record)
@@ -126,7 +162,7 @@ def profile(data: Path) -> None:
 
 
 def calls(data: Path) -> None:
-    documents = _documents(data, "eng")
+    documents = documents_of(data, "eng")
     sentences = lines_of(data / "text/eng.txt.gz")[:30_000]
     heading("English, first pass", "ratio")
     for title, runs, texts in (
@@ -185,12 +221,6 @@ def _distinct_words() -> Iterator[str]:
     return map("".join, itertools.product("abcdefghijklmnopqrstuvwxyz", repeat=6))
 
 
-def _resident_megabytes() -> int:
-    return (
-        int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") // 10**6
-    )
-
-
 def memory(_: Path) -> None:
     """Run first, so that the process holds nothing else."""
     tokenizer, words = Tokenizer.from_pretrained("eng"), _distinct_words()
@@ -198,11 +228,11 @@ def memory(_: Path) -> None:
     expected, sizes = tokenizer.encode(first), []
     for _round in range(999):
         tokenizer.encode_batch([" ".join(itertools.islice(words, 10_000))])
-        sizes.append(_resident_megabytes())
-    heading("most MB in 2 million distinct words", "in 10 million", "ids unchanged")
-    row(max(sizes[:200]), max(sizes), tokenizer.encode(first) == expected)
+        sizes.append(round(peak_megabytes()))
+    heading("peak MB after 100,000 different words", "after 10 million", "ids unchanged")
+    row(sizes[9], sizes[-1], tokenizer.encode(first) == expected)
 
 
 def main(data: Path, parts: Sequence[str]) -> None:
     hf_hub_download(common.GPT2, "tokenizer.json")
-    common.run_parts(data, parts, memory, batches, calls, loading, runs, profile)
+    common.run_parts(data, parts, memory, batches, long, calls, loading, runs, profile)

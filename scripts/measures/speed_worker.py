@@ -58,7 +58,7 @@ def _ranks(path: str) -> dict[bytes, int]:
     return {bytes(map(byte_of.__getitem__, token)): at for token, at in vocabulary.items()}
 
 
-def _peak_megabytes() -> float:
+def peak_megabytes() -> float:
     with open("/proc/self/status") as file:  # noqa: PTH123
         return next(int(line.split()[1]) for line in file if line.startswith("VmHWM")) / 1000
 
@@ -85,7 +85,7 @@ def main(name: str, model: str, task: str, path: str = "") -> dict[str, float]:
             else:
                 library.batch(texts)
             results[measure] = time.perf_counter() - started
-    return results | {"megabytes": _peak_megabytes()}
+    return results | {"megabytes": peak_megabytes()}
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from conftest import on_python, python, reloaded
-from morphpiece import Tokenizer
+from morphpiece import MorphPieceError, Tokenizer
 
 pytest.importorskip("morphpiece._kernel")
 
@@ -46,6 +46,40 @@ def test_a_cache_that_grows_changes_no_id(small, documents):
     expected = growing.encode_batch(documents[:20]).tolist()
     growing.encode_batch(documents * 2)
     assert growing.encode_batch(documents[:20]).tolist() == expected
+
+
+def _new_words(count, start=0):
+    letters = itertools.product("bcdfghjklm", repeat=6)
+    return " ".join(map("".join, itertools.islice(letters, start, start + count)))
+
+
+def test_a_cache_grows_within_a_call_and_keeps_short_and_long_words(small):
+    growing, kept = reloaded(small), ["walked", "uncharacteristically", "qzxqzxqzxqzx"]
+    expected = growing.encode(" ".join(kept))
+    growing.encode(_new_words(200_000) + " raincoats")
+    assert all(map(growing._engine.remembers, [*kept, "raincoats"]))
+    assert growing.encode(" ".join(kept)) == expected
+
+
+def test_a_cache_at_its_limit_keeps_the_frequent_words(small):
+    limited = reloaded(small, MORPHPIECE_CACHE_MB="1")
+    for start in range(0, 20_000, 100):
+        limited.encode("walked " * 9 + "uncharacteristically " * 9 + _new_words(100, start))
+        assert all(map(limited._engine.remembers, ["walked", "uncharacteristically"]))
+    assert not any(map(limited._engine.remembers, _new_words(100).split()))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_threads_that_replace_the_cache_again_and_again_change_no_id(small, documents, threads):
+    limited = reloaded(small, MORPHPIECE_CACHE_MB="1")
+    expected = small.encode_batch(documents).tolist()
+    assert limited.encode_batch(documents, threads=threads).tolist() == expected
+
+
+@pytest.mark.parametrize("given", ["0", "-5", "1.5", "64MB"])
+def test_a_bad_cache_limit_is_named(small, given):
+    with pytest.raises(MorphPieceError, match=f"MORPHPIECE_CACHE_MB is '{given}'"):
+        reloaded(small, MORPHPIECE_CACHE_MB=given)
 
 
 def test_ids_above_16_bits_come_from_the_cache_too():
