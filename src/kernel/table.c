@@ -41,6 +41,7 @@ void lookup_load(Loader *loader, TableLookup *self, uint32_t sources) {
     uint8_t *entries = ALLOCATE(loader, uint8_t, size);
     TextMapBuilder by_word = textmap_start(loader, &self->by_word, entries, rows.count);
     TextMapBuilder by_morphemes = textmap_start(loader, &self->by_morphemes, entries, split_words);
+    self->splits = filter_for(loader, split_words);
     for (uint32_t row = 0, place = 0; row < rows.count; row++) {
         Text word = text_at(words, row);
         uint32_t count = row_length(rows, row), variant = value_at(variants, row);
@@ -49,8 +50,10 @@ void lookup_load(Loader *loader, TableLookup *self, uint32_t sources) {
         append(append((uint8_t *)entry->numbers, as_bytes(rows.values + rows.starts[row], count)),
                word);
         textmap_add(&by_word, 0, word_of(entry), place);
-        if (count > 1 && variant < MAX_VARIANTS)
+        if (count > 1 && variant < MAX_VARIANTS) {
             textmap_add(&by_morphemes, variant, as_bytes(entry->numbers, count), place);
+            filter_add(self->splits, text_key(0, as_bytes(entry->numbers, count)));
+        }
         place += (uint32_t)entry_size(count, word.size);
         assert(place + PADDING <= size);
     }

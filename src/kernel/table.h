@@ -1,6 +1,7 @@
 /* The table, by word and by morphemes. Mirrors table/lookup.py. */
 #pragma once
 
+#include "filter.h"
 #include "textmap.h"
 
 /* Its word comes after its morphemes, so that one cache line serves a lookup either way. */
@@ -15,6 +16,7 @@ typedef struct {
     uint8_t *roles;
     TextMap morpheme_numbers;      /* by role and letters */
     TextMap by_word, by_morphemes; /* to where an entry lies; the second's tag is the variant */
+    Filter splits;                 /* the keys of `by_morphemes`, whatever their variant */
 } TableLookup;
 
 typedef struct {
@@ -35,9 +37,9 @@ static inline const Entry *entry_of_word(const TableLookup *lookup, Text word) {
 
 static inline const Entry *entry_of_morphemes(const TableLookup *lookup,
                                               const Morphemes *morphemes) {
-    if (morphemes->variant >= MAX_VARIANTS) return NULL;
-    return entry_in(&lookup->by_morphemes, morphemes->variant,
-                    as_bytes(morphemes->numbers, morphemes->count));
+    Text key = as_bytes(morphemes->numbers, morphemes->count);
+    if (morphemes->variant >= MAX_VARIANTS || filter_lacks(lookup->splits, text_key(0, key))) return NULL;
+    return entry_in(&lookup->by_morphemes, morphemes->variant, key);
 }
 
 static inline Text word_of(const Entry *entry) {

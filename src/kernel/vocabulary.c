@@ -52,6 +52,7 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
     for (uint32_t at = 0; at < tied.count; at++) is_tied[tied.values[at]] = true;
 
     TextMapBuilder ids = textmap_start(loader, &vocabulary->ids, texts.bytes, texts.count);
+    vocabulary->keys = filter_for(loader, texts.count);
     ids.replaced = ALLOCATE(loader, uint32_t, texts.count);
     memset(ids.replaced, 0xFF, texts.count * sizeof(uint32_t));
     for (uint32_t id = 0; id < texts.count; id++) {
@@ -61,8 +62,7 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
         vocabulary->tokens[id] =
             (Token){kind, (uint8_t)value_at(follows, id), (uint8_t)value_at(whole, id)};
         if (!is_tied[id]) textmap_add(&ids, kind, text, id);
-        uint64_t key = text_key(kind, text);
-        vocabulary->key_bits[word_of_key(key)] |= bits_of_key(key);
+        filter_add(vocabulary->keys, text_key(kind, text));
         if (kind < CLITIC && text.size > vocabulary->longest_piece) {
             vocabulary->longest_piece = text.size;
         }

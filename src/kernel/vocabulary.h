@@ -1,11 +1,11 @@
 /* Tokens, and the spaces that they imply. Mirrors vocabulary.py. */
 #pragma once
 
+#include "filter.h"
 #include "textmap.h"
 
 typedef enum { BPE, WORDPIECE, UNIGRAM, FALLBACKS } Fallback;
 
-enum { KEY_WORDS = 1 << 12 };
 enum { BEFORE_WORD = 1, BEFORE_DIGITS = 2, BEFORE_OPENING = 4, BEFORE_ANY = 7 };
 
 /* One byte, so that a vocabulary's tokens stay in the processor's cache. */
@@ -47,8 +47,7 @@ typedef struct {
     Token *tokens;
     TextMap ids;     /* of all but the tied tokens */
     uint32_t *twins; /* each token's tied twin, or NONE */
-    /* Most pairs of pieces are no token, and these bits say so without a cache miss. */
-    uint64_t key_bits[KEY_WORDS];
+    Filter keys; /* of `ids`, since most pairs of pieces are no token */
     Fallback fallback;
     Numbers costs;
     size_t longest_piece;
@@ -58,22 +57,16 @@ typedef struct {
 
 void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, uint32_t casings);
 
-static inline size_t word_of_key(uint64_t key) { return mix(key) >> 52; }
-
-static inline uint64_t bits_of_key(uint64_t key) {
-    return 1ull << (mix(key) >> 46 & 63) | 1ull << (mix(key) >> 40 & 63);
-}
-
 static inline uint32_t token_id(const Vocabulary *vocabulary, Kind kind, Text text) {
     uint64_t key = text_key(kind, text);
-    if (bits_of_key(key) & ~vocabulary->key_bits[word_of_key(key)]) return NONE;
+    if (filter_lacks(vocabulary->keys, key)) return NONE;
     const TextSlot *slot = find_slot(&vocabulary->ids, key, text);
     return slot->key ? slot->value : NONE;
 }
 
 static inline void prefetch_token(const Vocabulary *vocabulary, Kind kind, Text text) {
     uint64_t key = text_key(kind, text);
-    bool is_absent = bits_of_key(key) & ~vocabulary->key_bits[word_of_key(key)];
+    bool is_absent = filter_lacks(vocabulary->keys, key);
     __builtin_prefetch(is_absent ? vocabulary->ids.slots : home_slot(&vocabulary->ids, key));
 }
 
