@@ -6,7 +6,7 @@ enum {
     LEAST_BITS = 10,
     FIRST_BITS = MORPHPIECE_SANITIZE ? LEAST_BITS : 17,
     /* New words come ever more slowly, so a long input says little of how many it has. */
-    MOST_GUESSED_BITS = MORPHPIECE_SANITIZE ? 12 : 20,
+    MOST_GUESSED_BITS = MORPHPIECE_SANITIZE ? 12 : 19,
     MOST_BITS = 28,
     INPUT_BYTES_PER_SLOT = 10,
 };
