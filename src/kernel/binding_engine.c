@@ -259,7 +259,7 @@ static PyObject *engine_sample(PyObject *object, PyObject *args) {
 
 static bool copy_listed_ids(const Engine *self, PyObject *list, uint32_t *ids, size_t count) {
     for (size_t at = 0; at < count; at++) {
-        __builtin_prefetch(PyList_GET_ITEM(list, MIN(at + AHEAD, count - 1)));
+        prefetch(PyList_GET_ITEM(list, MIN(at + AHEAD, count - 1)));
         if (!parse_id(self, PyList_GET_ITEM(list, at), &ids[at])) return false;
     }
     return true;

@@ -69,8 +69,8 @@ static const uint32_t *look_ahead(Decoder *decoder, const uint32_t *id, const ui
         assert(*id < vocabulary->texts.count);
         Kind kind = vocabulary->tokens[*id].kind;
         uint32_t in_word = next_in_word >> kind & 1;
-        __builtin_prefetch(text_at(vocabulary->texts, *id).bytes);
-        __builtin_prefetch(spelling_slot(decoder, hash * (is_split & ~in_word)));
+        prefetch(text_at(vocabulary->texts, *id).bytes);
+        prefetch(spelling_slot(decoder, hash * (is_split & ~in_word)));
         hash = hash_on(hash * in_word, *id);
         is_split = in_word;
         next_in_word = NEXT_IN_WORD[kind];

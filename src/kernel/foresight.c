@@ -1,8 +1,6 @@
 #include "foresight.h"
 
-#define FETCH __builtin_prefetch
-
-enum { LONGEST = 48, PUNCTUATION_LEAD = 0xE2 };
+enum { LONGEST = 48, SHORTEST_STEM = 3, PUNCTUATION_LEAD = 0xE2 };
 
 typedef struct {
     Text word, small; /* the second has no capital */
@@ -24,37 +22,107 @@ static Text word_in(Text chunk) {
     return slice(chunk, cut, chunk.size);
 }
 
-static void fetch_slots(const Model *model, Text word, NewWord *found) {
+static void fetch_slots(const Model *model, Text word, NewWord *fresh) {
     const Morphology *morphology = &model->morphology;
-    found->word = found->small = word;
+    fresh->word = fresh->small = word;
     textmap_prefetch(&morphology->lookup.by_word, 0, word);
     prefetch_token(&model->vocabulary, STEM, word);
     Form forms[2];
     if ((word.bytes[0] < 'a' || word.bytes[0] > 'z') && morphology->casings.count &&
         small_forms(morphology->casings, 0, word, forms) && forms->size <= LONGEST) {
-        found->small = (Text){memcpy(found->letters, forms->bytes, LONGEST), forms->size};
-        textmap_prefetch(&morphology->lookup.by_word, 0, found->small);
+        fresh->small = (Text){memcpy(fresh->letters, forms->bytes, LONGEST), forms->size};
+        textmap_prefetch(&morphology->lookup.by_word, 0, fresh->small);
         textmap_prefetch(&morphology->lookup.morpheme_numbers, STEM, word);
     }
 }
 
-static void fetch_entry(const TableLookup *lookup, NewWord *found) {
-    uint32_t place = textmap_guess(&lookup->by_word, 0, found->word);
-    if (place == NONE && found->small.bytes != found->word.bytes)
-        place = textmap_guess(&lookup->by_word, 0, found->small);
-    found->entry = place == NONE ? NULL : (const Entry *)(lookup->by_word.base + place);
-    if (found->entry) {
-        FETCH(found->entry);
-        FETCH((const char *)found->entry + 28);
+static void fetch_entry(const TableLookup *lookup, NewWord *fresh) {
+    uint32_t place = textmap_guess(&lookup->by_word, 0, fresh->word);
+    if (place == NONE && fresh->small.bytes != fresh->word.bytes)
+        place = textmap_guess(&lookup->by_word, 0, fresh->small);
+    fresh->entry = place == NONE ? NULL : (const Entry *)(lookup->by_word.base + place);
+    if (fresh->entry) {
+        prefetch(fresh->entry);
+        prefetch((const char *)fresh->entry + 28);
     } else {
-        textmap_prefetch(&lookup->morpheme_numbers, STEM, found->word);
+        textmap_prefetch(&lookup->morpheme_numbers, STEM, fresh->word);
     }
 }
 
-static void fetch_tokens(const Model *model, const Entry *entry) {
-    for (unsigned at = 0; at < MIN(entry->count, 2); at++)
-        FETCH(&model->morpheme_tokens[entry->numbers[at]]);
-    FETCH(&model->morphology.lookup.morphemes.starts[entry->numbers[0]]);
+/* Morphemes or allomorphs that the words are likely to hold. */
+typedef struct {
+    uint32_t numbers[2 * FORESEEN_CHUNKS];
+    size_t count;
+} Likely;
+
+/* Walks down the trie with all the words in step, and takes the longest surface off each. */
+static void take_surfaces(const Transducer *fst, Text *words, size_t count, Likely *allomorphs) {
+    const Trie *trie = &fst->by_surface;
+    struct {
+        uint32_t parent, node, word, size;
+    } walks[FORESEEN_CHUNKS];
+    struct {
+        uint32_t first, size;
+    } longest[FORESEEN_CHUNKS + 1];
+    size_t going = 0;
+    for (uint32_t at = 0; at < count; at++) {
+        longest[at].size = 0;
+        if (words[at].size < SHORTEST_STEM) continue;
+        walks[going].parent = TRIE_ROOT;
+        walks[going].node = trie_child(trie, TRIE_ROOT, words[at].bytes[0]);
+        walks[going].word = at;
+        walks[going++].size = 1;
+    }
+    for (size_t went; (went = going);) {
+        going = 0;
+        for (size_t at = 0; at < went; at++) {
+            uint32_t number = walks[at].node, word = walks[at].word, size = walks[at].size;
+            TrieNode node = trie->nodes[number];
+            bool exists = node.parent == walks[at].parent;
+            uint32_t owner = exists & (node.first != NONE) ? word : FORESEEN_CHUNKS;
+            longest[owner].first = node.first;
+            longest[owner].size = size;
+            walks[going].parent = number;
+            walks[going].node = node.children + trie->codes[words[word].bytes[size]];
+            prefetch(&trie->nodes[walks[going].node]);
+            walks[going].word = word;
+            walks[going].size = size + 1;
+            going += exists & (size < words[word].size);
+        }
+    }
+    for (size_t at = 0; at < count; at++) {
+        bool is_stem = longest[at].size >= SHORTEST_STEM;
+        words[at] = slice(words[at], is_stem ? longest[at].size : words[at].size, words[at].size);
+        if (!is_stem) continue;
+        allomorphs->numbers[allomorphs->count++] = longest[at].first;
+        prefetch(&fst->allomorphs[longest[at].first]);
+        prefetch(&fst->meanings[longest[at].first]);
+    }
+}
+
+/* Follows two stems of each word as far as their spelling back will. */
+static void fetch_stems(const Transducer *fst, Text *words, size_t count, Likely *morphemes) {
+    Likely stems;
+    stems.count = 0;
+    for (unsigned round = 0; round < 2; round++) take_surfaces(fst, words, count, &stems);
+    uint32_t *const end = stems.numbers + stems.count;
+    for (uint32_t *stem = stems.numbers; stem < end; stem++) {
+        prefetch(common_cost(fst, fst->allomorphs[*stem].target, 0));
+        prefetch(surface_of(fst, *stem).bytes);
+        *stem = morphemes->numbers[morphemes->count++] = fst->meanings[*stem].morpheme;
+        prefetch(&fst->by_morpheme.starts[*stem]);
+    }
+    for (uint32_t *stem = stems.numbers; stem < end; stem++)
+        prefetch(&fst->by_morpheme.values[fst->by_morpheme.starts[*stem]]);
+}
+
+static void fetch_tokens(const Model *model, const Likely *morphemes) {
+    for (size_t at = 0; at < morphemes->count; at++)
+        prefetch(&model->morpheme_tokens[morphemes->numbers[at]]);
+    for (size_t at = 0; at < morphemes->count; at++) {
+        MorphemeToken token = model->morpheme_tokens[morphemes->numbers[at]];
+        prefetch(model->morphology.lookup.morphemes.bytes + (token.has_id ? 0 : token.id));
+    }
 }
 
 void foresee(const Model *model, const Cache *cache, const Text *chunks, size_t count) {
@@ -69,7 +137,7 @@ void foresee(const Model *model, const Cache *cache, const Text *chunks, size_t 
         if (word.size == chunk->size) {
             fetch_slots(model, word, end++);
         } else {
-            FETCH(&cache->slots[home_of(cache, cache_key(STEM, word))]);
+            prefetch_probes(&cache->slots[home_of(cache, cache_key(STEM, word))]);
             inner[inner_count++] = word;
         }
     }
@@ -78,19 +146,17 @@ void foresee(const Model *model, const Cache *cache, const Text *chunks, size_t 
         if (!slot)
             fetch_slots(model, inner[at], end++);
         else if (!(state_of(slot) & INLINE))
-            FETCH(record_of(cache, slot));
+            prefetch(record_of(cache, slot));
     }
-    for (NewWord *found = words; found < end; found++) fetch_entry(&morphology->lookup, found);
-    for (NewWord *found = words; found < end; found++) {
-        if (found->entry)
-            fetch_tokens(model, found->entry);
-        else
-            unlisted[unlisted_count++] = found->small;
+    for (NewWord *fresh = words; fresh < end; fresh++) fetch_entry(&morphology->lookup, fresh);
+    Likely morphemes;
+    morphemes.count = 0;
+    for (NewWord *fresh = words; fresh < end; fresh++) {
+        if (!fresh->entry) unlisted[unlisted_count++] = fresh->small;
+        for (unsigned at = 0; fresh->entry && at < MIN(fresh->entry->count, 2); at++)
+            morphemes.numbers[morphemes.count++] = fresh->entry->numbers[at];
     }
     if (morphology->transducer_casings.count)
-        prefetch_surfaces(morphology->transducers, unlisted, unlisted_count);
-    for (NewWord *found = words; found < end; found++) {
-        if (found->entry && model->morpheme_tokens[found->entry->numbers[0]].id == NONE)
-            FETCH(text_at(morphology->lookup.morphemes, found->entry->numbers[0]).bytes);
-    }
+        fetch_stems(morphology->transducers, unlisted, unlisted_count, &morphemes);
+    fetch_tokens(model, &morphemes);
 }

@@ -19,7 +19,9 @@ void model_load(Loader *loader, Model *model, Settings settings) {
     for (uint32_t at = 0; at < morphology->lookup.morphemes.count; at++) {
         Text name = text_at(morphology->lookup.morphemes, at);
         uint32_t id = token_id(&model->vocabulary, role_of(name), bare(name));
-        model->morpheme_tokens[at] = (MorphemeToken){id, (uint16_t)bare(name).size, role_of(name)};
+        model->morpheme_tokens[at] =
+            (MorphemeToken){id != NONE ? id : morphology->lookup.morphemes.starts[at],
+                            (uint16_t)bare(name).size, role_of(name), id != NONE};
     }
 }
 
@@ -43,12 +45,12 @@ static uint32_t *encode_reading(const Model *model, const Reading *reading, uint
         MorphemeToken token = model->morpheme_tokens[number];
         if (token.role != SUFFIX && previous != PREFIX) *out++ = vocabulary->joint;
         previous = token.role;
-        if (token.id != NONE) {
+        if (token.has_id) {
             *out++ = token.id;
             continue;
         }
         if (token.role != STEM) return NULL;
-        Text stem = text_at(model->morphology.lookup.morphemes, number);
+        Text stem = {model->morphology.lookup.morphemes.bytes + token.id, token.size};
         for (uint32_t *end = encode_pieces(vocabulary, &model->scanner, (Unit){STEM, stem}, out);
              out < end; out++) {
             if (vocabulary->tokens[*out].kind == BYTE) return NULL;

@@ -16,9 +16,10 @@ typedef struct {
 
 /* What encoding needs of a morpheme, in one place. */
 typedef struct {
-    uint32_t id; /* NONE if it has no token of its own */
+    uint32_t id; /* or without `has_id`, where its letters start */
     uint16_t size;
     uint8_t role;
+    bool has_id;
 } MorphemeToken;
 
 typedef struct {

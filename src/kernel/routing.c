@@ -71,8 +71,8 @@ static bool from_transducer(const Morphology *self, const Transducer *fst, Text 
     if (morphemes->count > MAX_MORPHEMES) return false;
     for (uint32_t at = 0; at < morphemes->count; at++) {
         morphemes->numbers[at] = fst->meanings[allomorphs[at]].morpheme;
-        __builtin_prefetch(&fst->by_morpheme.starts[morphemes->numbers[at]]);
-        __builtin_prefetch(surface_of(fst, allomorphs[at]).bytes);
+        prefetch(&fst->by_morpheme.starts[morphemes->numbers[at]]);
+        prefetch(surface_of(fst, allomorphs[at]).bytes);
     }
     morphemes->variant = 0;
     while (entry_of_morphemes(&self->lookup, morphemes)) morphemes->variant++;

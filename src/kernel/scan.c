@@ -142,7 +142,7 @@ __attribute__((constructor)) static void list_kept_bytes(void) {
 /* A code point of over sixteen bits comes as U+FFFF. */
 AVX2 INLINED __m256i sixteen_codes(Part part, size_t at) {
     const uint8_t *start = (const uint8_t *)part.data + at * part.encoding;
-    __builtin_prefetch((const void *)((uintptr_t)start + 1024));
+    prefetch((const void *)((uintptr_t)start + 1024));
     if (part.encoding == LATIN1) return _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)start));
     __m256i first = _mm256_loadu_si256((const void *)start);
     if (part.encoding == UCS2) return first;

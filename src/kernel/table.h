@@ -38,7 +38,8 @@ static inline const Entry *entry_of_word(const TableLookup *lookup, Text word) {
 static inline const Entry *entry_of_morphemes(const TableLookup *lookup,
                                               const Morphemes *morphemes) {
     Text key = as_bytes(morphemes->numbers, morphemes->count);
-    if (morphemes->variant >= MAX_VARIANTS || filter_lacks(lookup->splits, text_key(0, key))) return NULL;
+    if (morphemes->variant >= MAX_VARIANTS || filter_lacks(lookup->splits, text_key(0, key)))
+        return NULL;
     return entry_in(&lookup->by_morphemes, morphemes->variant, key);
 }
 

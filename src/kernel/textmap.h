@@ -70,5 +70,5 @@ static inline uint32_t textmap_guess(const TextMap *map, unsigned tag, Text text
 }
 
 static inline void textmap_prefetch(const TextMap *map, unsigned tag, Text text) {
-    __builtin_prefetch(home_slot(map, text_key(tag, text)));
+    prefetch_probes(home_slot(map, text_key(tag, text)));
 }

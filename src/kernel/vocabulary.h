@@ -47,7 +47,7 @@ typedef struct {
     Token *tokens;
     TextMap ids;     /* of all but the tied tokens */
     uint32_t *twins; /* each token's tied twin, or NONE */
-    Filter keys; /* of `ids`, since most pairs of pieces are no token */
+    Filter keys;     /* of `ids`, since most pairs of pieces are no token */
     Fallback fallback;
     Numbers costs;
     size_t longest_piece;
@@ -67,7 +67,7 @@ static inline uint32_t token_id(const Vocabulary *vocabulary, Kind kind, Text te
 static inline void prefetch_token(const Vocabulary *vocabulary, Kind kind, Text text) {
     uint64_t key = text_key(kind, text);
     bool is_absent = filter_lacks(vocabulary->keys, key);
-    __builtin_prefetch(is_absent ? vocabulary->ids.slots : home_slot(&vocabulary->ids, key));
+    prefetch(is_absent ? vocabulary->ids.slots : home_slot(&vocabulary->ids, key));
 }
 
 /* The kind of the tokens after a unit's first. */
