@@ -1,7 +1,7 @@
 /* Each scheme thins the starts of a unit's characters out to its pieces'. */
 #include "fallback.h"
 
-enum { UNKNOWN_COST = 1 << 16, PREFETCHED_LETTERS = 4 };
+enum { UNKNOWN_COST = 1 << 16 };
 
 typedef struct {
     const Vocabulary *vocabulary;
@@ -34,19 +34,7 @@ static void keep_clusters(Pieces *pieces, const Scanner *scanner) {
     pieces->count = kept;
 }
 
-/* Each merge waits for the lookups after the last, so the likely ones are fetched together. */
-static void prefetch_pieces(const Pieces *pieces) {
-    for (uint32_t length = 3; length <= PREFETCHED_LETTERS; length++) {
-        for (uint32_t first = 0; first + length <= pieces->count; first++) {
-            Text text = slice(pieces->unit, pieces->starts[first], pieces->starts[first + length]);
-            prefetch_token(pieces->vocabulary, first ? continued(pieces->kind) : pieces->kind,
-                           text);
-        }
-    }
-}
-
 static void merge_pairs(Pieces *pieces) {
-    prefetch_pieces(pieces);
     uint32_t ranks[MAX_UNIT_BYTES];
     for (uint32_t at = 0; at + 1 < pieces->count; at++) ranks[at] = joined_id(pieces, at, at + 2);
     while (pieces->count > 1) {

@@ -18,10 +18,14 @@ static inline uint64_t filter_bits(uint64_t hash) {
     return 1ull << (hash >> 34 & 63) | 1ull << (hash >> 28 & 63);
 }
 
+static inline uint64_t *filter_word(Filter filter, uint64_t key) {
+    return &filter.words[mix(key) >> filter.shift];
+}
+
 static inline void filter_add(Filter filter, uint64_t key) {
-    filter.words[mix(key) >> filter.shift] |= filter_bits(mix(key));
+    *filter_word(filter, key) |= filter_bits(mix(key));
 }
 
 static inline bool filter_lacks(Filter filter, uint64_t key) {
-    return filter_bits(mix(key)) & ~filter.words[mix(key) >> filter.shift];
+    return filter_bits(mix(key)) & ~*filter_word(filter, key);
 }

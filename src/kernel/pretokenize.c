@@ -100,7 +100,11 @@ static inline bool is_symbol(uint8_t letter) {
 static Class measure_run(Units *units, Class first, uint8_t letter) {
     size_t bytes = first.size, characters = 1;
     Class next = {0, 0};
+    /* Most runs are words with few letters beyond ASCII, which need no decoding. */
+    const uint8_t *text = units->rest.bytes, *classes = units->scanner->basic_classes;
     while (letter != ALONE && letter != ESCAPE) {
+        while (bytes < units->rest.size && text[bytes] < 0x80 && classes[text[bytes]] == letter)
+            bytes++, characters++;
         next = class_at(units, bytes);
         bool goes_on =
             next.letter == letter || (is_symbol(letter) && is_symbol(next.letter)) ||

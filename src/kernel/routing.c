@@ -16,24 +16,34 @@ void morphology_load(Loader *loader, Morphology *self, const Search *searches, u
     loader->prefix[0] = '\0';
 }
 
-size_t spell(const Morphology *self, const Morphemes *morphemes, Lattice *lattice, uint8_t *out) {
+static bool has_spelling(const Morphology *self, const Morphemes *morphemes) {
     const uint32_t *numbers = morphemes->numbers, count = morphemes->count;
     assert(count <= MAX_MORPHEMES);
     const uint8_t *roles = self->lookup.roles;
-    if (count < 2 || roles[numbers[0]] == SUFFIX || roles[numbers[count - 1]] == PREFIX) return 0;
-    const Entry *entry = entry_of_morphemes(&self->lookup, morphemes);
-    if (entry) return (size_t)(append(out, word_of(entry)) - out);
+    return count > 1 && roles[numbers[0]] != SUFFIX && roles[numbers[count - 1]] != PREFIX;
+}
+
+static size_t spell_unlisted(const Morphology *self, const Morphemes *morphemes, Lattice *lattice,
+                             uint8_t *out) {
     size_t size = 0;
-    for (uint32_t at = 0; at < self->transducer_casings.count && !size; at++) {
-        size = spelling(&self->transducers[at], numbers, count, lattice, out);
-    }
+    for (uint32_t at = 0; at < self->transducer_casings.count && !size; at++)
+        size = spelling(&self->transducers[at], morphemes->numbers, morphemes->count, lattice, out);
     return size;
 }
 
+size_t spell(const Morphology *self, const Morphemes *morphemes, Lattice *lattice, uint8_t *out) {
+    if (!has_spelling(self, morphemes)) return 0;
+    const Entry *entry = entry_of_morphemes(&self->lookup, morphemes);
+    if (entry) return (size_t)(append(out, word_of(entry)) - out);
+    return spell_unlisted(self, morphemes, lattice, out);
+}
+
+/* With a variant that the table does not have. */
 static bool gives_back(const Morphology *self, const Morphemes *morphemes, Text form,
                        Lattice *lattice) {
     uint8_t spelled[MAX_WORD_BYTES + PADDING];
-    size_t size = spell(self, morphemes, lattice, spelled);
+    size_t size =
+        has_spelling(self, morphemes) ? spell_unlisted(self, morphemes, lattice, spelled) : 0;
     if (size) return same_text((Text){spelled, size}, form);
     for (uint32_t at = 0; at < morphemes->count; at++) {
         Text letters = bare(text_at(self->lookup.morphemes, morphemes->numbers[at]));
@@ -74,10 +84,11 @@ static bool from_transducer(const Morphology *self, const Transducer *fst, Text 
         prefetch(&fst->by_morpheme.starts[morphemes->numbers[at]]);
         prefetch(surface_of(fst, allomorphs[at]).bytes);
     }
+    prefetch_split(&self->lookup, morphemes);
+    if (!gives_back(self, morphemes, form, lattice)) return false;
     morphemes->variant = 0;
     while (entry_of_morphemes(&self->lookup, morphemes)) morphemes->variant++;
-    return morphemes->variant < MAX_VARIANTS && gives_back(self, morphemes, form, lattice) &&
-           accept(reading, false, form, marker);
+    return morphemes->variant < MAX_VARIANTS && accept(reading, false, form, marker);
 }
 
 static Text text_of(const Form *form) { return (Text){form->bytes, form->size}; }

@@ -43,6 +43,11 @@ static inline const Entry *entry_of_morphemes(const TableLookup *lookup,
     return entry_in(&lookup->by_morphemes, morphemes->variant, key);
 }
 
+static inline void prefetch_split(const TableLookup *lookup, const Morphemes *morphemes) {
+    prefetch(
+        filter_word(lookup->splits, text_key(0, as_bytes(morphemes->numbers, morphemes->count))));
+}
+
 static inline Text word_of(const Entry *entry) {
     return (Text){(const uint8_t *)(entry->numbers + entry->count), entry->word_size};
 }
