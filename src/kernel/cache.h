@@ -14,8 +14,9 @@ enum {
     TAKES_SHIFT = 3,
     FOLLOWS_SHIFT = 6,
     CLAIMED = 1 << 13,
-    INLINE = 1 << 14,
-    READY = 1 << 15
+    READY = 1 << 14,
+    INLINE_SHIFT = 15,
+    INLINE = 1 << INLINE_SHIFT,
 };
 
 typedef struct {
@@ -57,7 +58,9 @@ uint32_t *copy_spilled_ids(const Cache *cache, const Slot *slot, Text text, uint
 void cache_put(Cache *cache, Kind kind, Text text, const uint32_t *ids, size_t count,
                unsigned spacing);
 
-extern const Key KEY_MASKS[SHORT_KEY_BYTES + 1];
+/* For each size of a short text: which bits of sixteen bytes it has, and its size in their place.
+ */
+__attribute__((visibility("hidden"))) extern const uint64_t LOW_MASKS[], HIGH_MASKS[], SIZE_BITS[];
 
 static inline Key cache_key(Kind kind, Text text) {
     uint64_t top = (uint64_t)kind << 60;
@@ -65,14 +68,12 @@ static inline Key cache_key(Kind kind, Text text) {
         return (Key){hash_long_text(slice(text, 0, MIN(text.size, MAX_CACHED_BYTES))),
                      top | MIN(text.size, MAX_CACHED_BYTES + 1)};
     }
-    Key mask = KEY_MASKS[text.size];
-    return (Key){load_word(text.bytes) & mask.low,
-                 (load_word(text.bytes + 8) & mask.high) | top | (uint64_t)text.size << 56};
+    return (Key){load_word(text.bytes) & LOW_MASKS[text.size],
+                 (load_word(text.bytes + 8) & HIGH_MASKS[text.size]) | SIZE_BITS[text.size] | top};
 }
 
 static inline size_t home_of(const Cache *cache, Key key) {
-    return (key.low * 0x9E3779B97F4A7C15u + (key.high ^ key.low >> 32) * 0xD6E8FEB86659FD93u) >>
-           cache->shift;
+    return (key.low * 0x9E3779B97F4A7C15u + key.high * 0xD6E8FEB86659FD93u) >> cache->shift;
 }
 
 static inline unsigned state_of(const Slot *slot) {
@@ -126,7 +127,7 @@ static inline const Slot *cache_find(const Cache *cache, Kind kind, Text text) {
 }
 
 /* Always writes eight values, which is one instruction or two. */
-static inline uint32_t *copy_inline_ids(const Slot *slot, unsigned state, uint32_t *out) {
+static inline uint32_t *copy_inline_ids(const Slot *slot, size_t state, uint32_t *out) {
     assert(state & READY && state & INLINE);
     typedef uint16_t Narrow __attribute__((vector_size(16)));
     typedef uint32_t Wide __attribute__((vector_size(32)));

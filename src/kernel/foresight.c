@@ -2,10 +2,10 @@
 
 enum { LONGEST = 48, PUNCTUATION_LEAD = 0xE2 };
 
+/* The keys of a word in the model's maps. A stem and a table's word have the same. */
 typedef struct {
-    Text word, small; /* the second has no capital */
+    uint64_t key, small_key; /* the second has no capital */
     const Entry *entry;
-    uint8_t letters[LONGEST + PADDING];
 } NewWord;
 
 /* The guess is that a chunk is one word with punctuation around it. */
@@ -22,31 +22,25 @@ static Text word_in(Text chunk) {
     return slice(chunk, cut, chunk.size);
 }
 
-static void fetch_slots(const Model *model, Text word, NewWord *fresh) {
-    const Morphology *morphology = &model->morphology;
-    fresh->word = fresh->small = word;
-    textmap_prefetch(&morphology->lookup.by_word, 0, word);
-    prefetch_token(&model->vocabulary, STEM, word);
-    Form forms[2];
-    if ((word.bytes[0] < 'a' || word.bytes[0] > 'z') && morphology->casings.count &&
-        small_forms(morphology->casings, 0, word, forms) && forms->size <= LONGEST) {
-        fresh->small = (Text){memcpy(fresh->letters, forms->bytes, LONGEST), forms->size};
-        textmap_prefetch(&morphology->lookup.by_word, 0, fresh->small);
-        textmap_prefetch(&morphology->lookup.morpheme_numbers, STEM, word);
+static NewWord fetch_slots(const Model *model, Text word) {
+    const TableLookup *lookup = &model->morphology.lookup;
+    uint64_t key = text_key(STEM, word), small_key = key;
+    textmap_prefetch(&lookup->by_word, key);
+    if (!filter_lacks(model->vocabulary.keys, key)) textmap_prefetch(&model->vocabulary.ids, key);
+    if (word.bytes[0] >= 'A' && word.bytes[0] <= 'Z') {
+        uint8_t small[LONGEST];
+        memcpy(small, word.bytes, LONGEST);
+        small[0] += 'a' - 'A';
+        textmap_prefetch(&lookup->by_word, small_key = text_key(STEM, (Text){small, word.size}));
     }
+    return (NewWord){key, small_key, NULL};
 }
 
-static void fetch_entry(const TableLookup *lookup, NewWord *fresh) {
-    uint32_t place = textmap_guess(&lookup->by_word, 0, fresh->word);
-    if (place == NONE && fresh->small.bytes != fresh->word.bytes)
-        place = textmap_guess(&lookup->by_word, 0, fresh->small);
-    fresh->entry = place == NONE ? NULL : (const Entry *)(lookup->by_word.base + place);
-    if (fresh->entry) {
-        prefetch(fresh->entry);
-        prefetch((const char *)fresh->entry + 28);
-    } else {
-        textmap_prefetch(&lookup->morpheme_numbers, STEM, fresh->word);
-    }
+static void fetch_entry(const TableLookup *lookup, NewWord *word) {
+    uint32_t place = textmap_guess(&lookup->by_word, word->small_key);
+    if (place != NONE) prefetch_probes(word->entry = (const Entry *)(lookup->by_word.base + place));
+    if (place == NONE || word->small_key != word->key)
+        textmap_prefetch(&lookup->morpheme_numbers, word->key);
 }
 
 static void fetch_tokens(const Model *model, const Entry *entry) {
@@ -64,7 +58,7 @@ void foresee(const Model *model, const Cache *cache, const Text *chunks, size_t 
         if (chunk->size > LONGEST) continue;
         Text word = word_in(*chunk);
         if (word.size == chunk->size) {
-            fetch_slots(model, word, end++);
+            *end++ = fetch_slots(model, word);
         } else {
             prefetch_probes(&cache->slots[home_of(cache, cache_key(STEM, word))]);
             inner[inner_count++] = word;
@@ -73,7 +67,7 @@ void foresee(const Model *model, const Cache *cache, const Text *chunks, size_t 
     for (size_t at = 0; at < inner_count; at++) {
         const Slot *slot = cache_guess(cache, cache_key(STEM, inner[at]));
         if (!slot)
-            fetch_slots(model, inner[at], end++);
+            *end++ = fetch_slots(model, inner[at]);
         else if (!(state_of(slot) & INLINE))
             prefetch(record_of(cache, slot));
     }

@@ -63,12 +63,12 @@ static inline uint32_t textmap_get(const TextMap *map, unsigned tag, Text text) 
     return slot->key ? slot->value : NONE;
 }
 
-/* The value that is most likely the text's, without reading the map's own text. */
-static inline uint32_t textmap_guess(const TextMap *map, unsigned tag, Text text) {
-    const TextSlot *slot = find_slot(map, text_key(tag, text), (Text){0});
+/* The value that is most likely that of the key's text, without reading the map's own text. */
+static inline uint32_t textmap_guess(const TextMap *map, uint64_t key) {
+    const TextSlot *slot = find_slot(map, key, (Text){0});
     return slot->key ? slot->value : NONE;
 }
 
-static inline void textmap_prefetch(const TextMap *map, unsigned tag, Text text) {
-    prefetch_probes(home_slot(map, text_key(tag, text)));
+static inline void textmap_prefetch(const TextMap *map, uint64_t key) {
+    prefetch_probes(home_slot(map, key));
 }

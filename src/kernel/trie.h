@@ -6,7 +6,7 @@
 
 #include "loader.h"
 
-enum { TRIE_ROOT = 1 };
+enum { TRIE_ROOT = 1, NO_CODE = 256 /* which leads to no child */ };
 
 typedef struct {
     uint32_t parent;   /* 0 where there is no node */

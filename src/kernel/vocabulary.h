@@ -64,12 +64,6 @@ static inline uint32_t token_id(const Vocabulary *vocabulary, Kind kind, Text te
     return slot->key ? slot->value : NONE;
 }
 
-static inline void prefetch_token(const Vocabulary *vocabulary, Kind kind, Text text) {
-    uint64_t key = text_key(kind, text);
-    bool is_absent = filter_lacks(vocabulary->keys, key);
-    prefetch(is_absent ? vocabulary->ids.slots : home_slot(&vocabulary->ids, key));
-}
-
 /* The kind of the tokens after a unit's first. */
 static inline Kind continued(Kind kind) {
     return kind == STEM ? CONTINUATION : kind == OPENING ? SEPARATOR : kind;
