@@ -143,6 +143,11 @@ def test_encoding_imports_nothing_heavy(small_file):
     assert heavy.isdisjoint(python(code, small_file).split())
 
 
+def test_preprocessing_imports_nothing_that_builds():
+    modules = python("import sys, morphpiece.cli.preprocess; print(*sys.modules)").split()
+    assert {"morphpiece.training", "morphpiece.table.table", "sqlite_utils"}.isdisjoint(modules)
+
+
 def test_without_the_kernel_it_warns_once_and_works(small, small_file):
     code = """if True:
         import sys, warnings

@@ -7,13 +7,14 @@ import struct
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
-
-from sqlite_utils import Database
+from typing import TYPE_CHECKING, NamedTuple
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.storage.files import StrPath, reading, replacing
 from morphpiece.table.entry import Entry
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 FORMAT_VERSION = 1
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -40,7 +41,7 @@ def write_table(path: StrPath, table: Stored) -> None:
     with replacing(path) as temporary:
         try:
             with closing(sqlite3.connect(temporary)) as connection:
-                database = Database(connection, execute_plugins=False)
+                database = _database(connection)
                 # The rename makes the write atomic, so a journal would only be litter.
                 database.execute("pragma journal_mode = off")
                 database.table("settings").insert_all(
@@ -59,7 +60,7 @@ def open_table(path: StrPath) -> Iterator[Stored]:
     uri = f"{_sqlite_file(path).resolve().as_uri()}?mode=ro"
     try:
         with closing(sqlite3.connect(uri, uri=True)) as connection:
-            database = Database(connection, execute_plugins=False)
+            database = _database(connection)
             settings = _settings(database)
             rows = database.execute(f"select {', '.join(_COLUMNS)} from entries order by word")
             yield Stored(
@@ -90,7 +91,13 @@ def _stated_size(header: bytes) -> int:
     return int((65_536 if page_size == 1 else page_size) * (pages if changes == counted_at else 1))
 
 
-def _settings(database: Database) -> dict[str, str]:
+def _database(connection: sqlite3.Connection) -> "Database":
+    from sqlite_utils import Database  # slow, since it imports pandas if that is installed
+
+    return Database(connection, execute_plugins=False)
+
+
+def _settings(database: "Database") -> dict[str, str]:
     settings = {}
     if {"name", "value"} <= database.table("settings").columns_dict.keys():
         rows = database.execute("select name, value from settings where value is not null")
