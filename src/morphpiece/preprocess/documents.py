@@ -81,7 +81,11 @@ def in_blocks(
 
 def add_to_digest(update: Callable[[bytes], object], texts: Sequence[str]) -> None:
     """Feed a shard's `text_sha256`. It does not depend on where blocks end."""
-    joined = "\0".join(texts)
-    for start in range(0, len(joined), _BLOCK_CHARACTERS):  # so as not to copy a huge document
-        update(joined[start : start + _BLOCK_CHARACTERS].encode(errors="surrogatepass"))
-    update(b"\0")
+    if max(map(len, texts)) <= _BLOCK_CHARACTERS:
+        # Joined first, one emoji would widen them all.
+        update(b"\0".join([text.encode("utf-8", "surrogatepass") for text in texts]) + b"\0")
+        return
+    for text in texts:
+        for start in range(0, len(text), _BLOCK_CHARACTERS):  # so as not to copy a huge document
+            update(text[start : start + _BLOCK_CHARACTERS].encode("utf-8", "surrogatepass"))
+        update(b"\0")
