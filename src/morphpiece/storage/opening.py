@@ -83,9 +83,12 @@ def decoded(
     marked = json.detect_encoding(stream.peek(4))  # unlike a browser's rule, this knows UTF-32
     codec = marked if marked.endswith(("-sig", "-16", "-32")) else encoding or "utf-8"
     try:
-        return io.TextIOWrapper(stream, codec, errors, newline)
+        text = io.TextIOWrapper(stream, codec, errors, newline)
     except LookupError:
         raise MorphPieceError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from None
+    # Its own reads of 8 kB would pass the buffer by, and each goes through `_Reader`.
+    text._CHUNK_SIZE = _BUFFER_BYTES  # type: ignore[attr-defined]
+    return text
 
 
 def not_text(encoding: str) -> str:
