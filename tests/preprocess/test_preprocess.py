@@ -13,6 +13,7 @@ import pytest
 from conftest import DATA, FIXTURES, command, train
 from morphpiece import MorphPieceError, Tokenizer
 from morphpiece.preprocess import documents, preprocess
+from morphpiece.preprocess.documents import add_to_digest
 from morphpiece.preprocess.folder import locked
 from morphpiece.preprocess.manifest import described
 
@@ -237,3 +238,10 @@ def test_a_portable_tokenizer_is_taken_and_resumed(portable, corpus, tmp_path):
     texts = [*TEXTS[:-1], "a <|endoftext|> b"]
     assert portable.decode(ids) == "".join(f"{text}<|endoftext|>" for text in texts)
     assert (ids == portable.special_tokens["<|endoftext|>"]).sum() == len(texts)
+
+
+@pytest.mark.parametrize("texts", [["a", "", "é😀\udc80"], ["b", "é" * (1 << 21) + "c"]])
+def test_the_digest_of_documents_is_that_of_their_utf8(texts):
+    parts = []
+    add_to_digest(parts.append, texts)
+    assert b"".join(parts) == "\0".join([*texts, ""]).encode(errors="surrogatepass")

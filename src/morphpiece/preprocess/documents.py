@@ -79,11 +79,16 @@ def in_blocks(
         yield texts, places
 
 
+def size_of(texts: Sequence[str]) -> int:
+    return sum(map(len, texts)) + len(texts) * _CHARACTERS_PER_DOCUMENT
+
+
 def add_to_digest(update: Callable[[bytes], object], texts: Sequence[str]) -> None:
     """Feed a shard's `text_sha256`. It does not depend on where blocks end."""
     if max(map(len, texts)) <= _BLOCK_CHARACTERS:
         # Joined first, one emoji would widen them all.
-        update(b"\0".join([text.encode("utf-8", "surrogatepass") for text in texts]) + b"\0")
+        update(b"\0".join([text.encode("utf-8", "surrogatepass") for text in texts]))
+        update(b"\0")
         return
     for text in texts:
         for start in range(0, len(text), _BLOCK_CHARACTERS):  # so as not to copy a huge document

@@ -24,6 +24,7 @@ from morphpiece.preprocess.documents import (
     PlaceAfter,
     add_to_digest,
     in_blocks,
+    size_of,
 )
 from morphpiece.preprocess.manifest import Manifest
 from morphpiece.preprocess.resuming import place_after, resumed
@@ -40,7 +41,7 @@ from morphpiece.storage.files import StrPath
 
 SHARD_TOKENS = 100_000_000
 
-_BLOCKS_AHEAD = 2
+_CHARACTERS_AHEAD = 1 << 24  # the first blocks are slow, since their words are new
 _TELLING_DOCUMENTS = 100
 
 
@@ -163,16 +164,19 @@ class _Job:
     def _blocks(self, start: Place) -> Generator[_Block, None, None]:
         """The kernel encodes on every core, without the GIL, while this thread reads on."""
         with ThreadPoolExecutor(1) as pool:
-            ahead: deque[Future[_Block]] = deque()
+            ahead: deque[tuple[Future[_Block], int]] = deque()
             try:
                 for texts, places in in_blocks(self.reader.documents(start)):
-                    ahead.append(pool.submit(self._encode, texts, places))
-                    if len(ahead) > _BLOCKS_AHEAD:
-                        yield ahead.popleft().result()
+                    ahead.append((pool.submit(self._encode, texts, places), size_of(texts)))
+                    while len(ahead) > 1 and sum(size for _, size in ahead) > _CHARACTERS_AHEAD:
+                        yield ahead.popleft()[0].result()
             except MorphPieceError:
-                yield from (block.result() for block in ahead)  # they may fill a shard
+                yield from (block.result() for block, _ in ahead)  # they may fill a shard
                 raise
-            yield from (block.result() for block in ahead)
+            else:
+                yield from (block.result() for block, _ in ahead)
+            finally:
+                pool.shutdown(cancel_futures=True)
 
     def _encode(self, texts: list[str], places: list[PlaceAfter]) -> _Block:
         batch = self.tokenizer.encode_batch(texts, threads=self.threads)
