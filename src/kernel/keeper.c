@@ -5,10 +5,10 @@
 enum {
     LEAST_BITS = 10,
     FIRST_BITS = MORPHPIECE_SANITIZE ? LEAST_BITS : 17,
-    /* New words come ever more slowly, so a long input says little of how many it has. */
-    MOST_GUESSED_BITS = MORPHPIECE_SANITIZE ? 12 : 19,
+    MOST_GUESSED_BITS = MORPHPIECE_SANITIZE ? 12 : 21,
     MOST_BITS = 28,
     INPUT_BYTES_PER_SLOT = 10,
+    SLOTS_PER_ROOT_OF_BYTES = 100,
 };
 
 /* One lock serves all tokenizers, so that a forked child can be given it unlocked. */
@@ -38,12 +38,16 @@ bool keeper_start(Keeper *keeper, size_t limit) {
     return (keeper->current = new_cache(keeper, MIN(bits, FIRST_BITS))) != NULL;
 }
 
+/* New words come ever more slowly: in a long input, about as the square root of its size. */
+static bool would_fill(unsigned bits, size_t bytes) {
+    size_t slots = (size_t)1 << bits, root = slots / SLOTS_PER_ROOT_OF_BYTES;
+    return bytes > slots * INPUT_BYTES_PER_SLOT && bytes > root * root;
+}
+
 static unsigned wanted_bits(const Keeper *keeper, size_t bytes) {
     unsigned bits = 64 - keeper->current->shift;
     if (is_full(keeper->current)) return bits < keeper->most_bits ? bits + 1 : bits - 1;
-    while (bits < MIN(keeper->most_bits, MOST_GUESSED_BITS) &&
-           (size_t)INPUT_BYTES_PER_SLOT << bits < bytes)
-        bits++;
+    while (bits < MIN(keeper->most_bits, MOST_GUESSED_BITS) && would_fill(bits, bytes)) bits++;
     return bits;
 }
 
