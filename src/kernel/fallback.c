@@ -9,6 +9,7 @@ typedef struct {
     Text unit;
     uint32_t count;
     uint16_t starts[MAX_UNIT_BYTES + 1];
+    uint32_t ids[MAX_UNIT_BYTES]; /* NONE unless the scheme has found it already */
 } Pieces;
 
 /* The token that the pieces from `first` to before `end` spell together. */
@@ -34,23 +35,41 @@ static void keep_clusters(Pieces *pieces, const Scanner *scanner) {
     pieces->count = kept;
 }
 
+static inline uint32_t pair_id(const Pieces *pieces, uint32_t first) {
+    const uint8_t *start = pieces->unit.bytes + pieces->starts[first];
+    if (pieces->kind != STEM || pieces->starts[first + 2] - pieces->starts[first] != 2 ||
+        (start[0] | start[1]) >= ASCII)
+        return joined_id(pieces, first, first + 2);
+    return pieces->vocabulary->ascii_pairs[first != 0][start[0]][start[1]];
+}
+
+/* Merged pieces are unlinked and not moved, so that each search for the best has one length. */
 static void merge_pairs(Pieces *pieces) {
+    const uint32_t count = pieces->count;
     uint32_t ranks[MAX_UNIT_BYTES];
-    for (uint32_t at = 0; at + 1 < pieces->count; at++) ranks[at] = joined_id(pieces, at, at + 2);
-    while (pieces->count > 1) {
+    uint16_t before[MAX_UNIT_BYTES + 1], after[MAX_UNIT_BYTES];
+    for (uint32_t at = 0; at < count; at++) {
+        before[at + 1] = (uint16_t)at;
+        after[at] = (uint16_t)(at + 1);
+    }
+    for (uint32_t at = 0; at + 1 < count; at++) ranks[at] = pair_id(pieces, at);
+    for (;;) {
         uint64_t best = UINT64_MAX;
-        for (uint32_t at = 0; at + 1 < pieces->count; at++) {
+        for (uint32_t at = 0; at + 1 < count; at++)
             best = MIN(best, (uint64_t)ranks[at] << 32 | at);
-        }
-        if (best >> 32 == NONE) return;
-        uint32_t merged = (uint32_t)best;
-        pieces->count--;
-        for (uint32_t at = merged + 1; at <= pieces->count; at++) {
-            pieces->starts[at] = pieces->starts[at + 1];
-            if (at + 1 < pieces->count) ranks[at] = ranks[at + 1];
-        }
-        if (merged) ranks[merged - 1] = joined_id(pieces, merged - 1, merged + 1);
-        if (merged + 1 < pieces->count) ranks[merged] = joined_id(pieces, merged, merged + 2);
+        if (best >> 32 == NONE) break;
+        uint32_t first = (uint32_t)best, end = after[after[first]];
+        pieces->ids[first] = ranks[first];
+        ranks[after[first]] = NONE;
+        after[first] = (uint16_t)end;
+        before[end] = (uint16_t)first;
+        if (first) ranks[before[first]] = joined_id(pieces, before[first], end);
+        ranks[first] = end < count ? joined_id(pieces, first, after[end]) : NONE;
+    }
+    pieces->count = 0;
+    for (uint32_t at = 0; at < count; at = after[at]) {
+        pieces->ids[pieces->count] = pieces->ids[at];
+        pieces->starts[++pieces->count] = pieces->starts[after[at]];
     }
 }
 
@@ -97,6 +116,7 @@ uint32_t *encode_pieces(const Vocabulary *vocabulary, const Scanner *scanner, Un
     pieces.unit = unit;
     pieces.count = character_starts(unit, pieces.starts, MAX_UNIT_BYTES);
     if (scanner->has_clusters && pieces.count < unit.size) keep_clusters(&pieces, scanner);
+    memset(pieces.ids, 0xFF, pieces.count * sizeof *pieces.ids);
     switch (vocabulary->fallback) {
         case WORDPIECE: take_longest(&pieces); break;
         case UNIGRAM: take_likeliest(&pieces); break;
@@ -104,7 +124,7 @@ uint32_t *encode_pieces(const Vocabulary *vocabulary, const Scanner *scanner, Un
     }
     assert(pieces.starts[0] == 0 && pieces.starts[pieces.count] == unit.size);
     for (uint32_t at = 0; at < pieces.count; at++) {
-        if ((*out = joined_id(&pieces, at, at + 1)) != NONE) {
+        if ((*out = pieces.ids[at]) != NONE || (*out = joined_id(&pieces, at, at + 1)) != NONE) {
             out++;
         } else {
             out = encode_bytes(vocabulary, slice(unit, pieces.starts[at], pieces.starts[at + 1]),

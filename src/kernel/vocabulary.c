@@ -34,6 +34,17 @@ static void find_twins(Loader *loader, Vocabulary *vocabulary, Numbers tied) {
     }
 }
 
+static void list_ascii_pairs(Loader *loader, Vocabulary *vocabulary) {
+    AsciiPairs *pairs = vocabulary->ascii_pairs = ALLOCATE(loader, AsciiPairs, 2);
+    uint8_t pair[PADDING] = {0};
+    for (pair[0] = 0; pair[0] < ASCII; pair[0]++) {
+        for (pair[1] = 0; pair[1] < ASCII; pair[1]++) {
+            pairs[0][pair[0]][pair[1]] = token_id(vocabulary, STEM, (Text){pair, 2});
+            pairs[1][pair[0]][pair[1]] = token_id(vocabulary, CONTINUATION, (Text){pair, 2});
+        }
+    }
+}
+
 void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, uint32_t casings) {
     Texts texts = vocabulary->texts = load_texts(loader, "tokens");
     Array kinds = find_array(loader, "tokens.kinds", texts.count, KINDS);
@@ -77,4 +88,5 @@ void vocabulary_load(Loader *loader, Vocabulary *vocabulary, Fallback fallback, 
     require(loader, case_ids->count == 2 * casings, "case markers");
     find_fixed_tokens(loader, vocabulary);
     find_twins(loader, vocabulary, tied);
+    list_ascii_pairs(loader, vocabulary);
 }

@@ -42,12 +42,16 @@ static inline bool goes_on_word(Kind last, Kind next) {
     return last != CASE && NEXT_IN_WORD[last] & BIT(next);
 }
 
+enum { ASCII = 128 };
+typedef uint32_t AsciiPairs[ASCII][ASCII];
+
 typedef struct {
     Texts texts;
     Token *tokens;
-    TextMap ids;     /* of all but the tied tokens */
-    uint32_t *twins; /* each token's tied twin, or NONE */
-    Filter keys;     /* of `ids`, since most pairs of pieces are no token */
+    TextMap ids;             /* of all but the tied tokens */
+    uint32_t *twins;         /* each token's tied twin, or NONE */
+    Filter keys;             /* of `ids`, since most pairs of pieces are no token */
+    AsciiPairs *ascii_pairs; /* the ids of two characters that start a word, and that go on one */
     Fallback fallback;
     Numbers costs;
     size_t longest_piece;
