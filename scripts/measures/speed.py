@@ -157,7 +157,7 @@ def profile(data: Path) -> None:
             span = f"{start:.6f},{start + timing['first']:.6f}"
             script = ["perf", "script", "-i", samples, "--time", span, "-F", "ip,sym"]
             lines = subprocess.check_output(script, text=True).splitlines()
-        largest = Counter(line.split()[-1] for line in lines).most_common(10)
+        largest = Counter(line.split()[-1].split(".")[0] for line in lines).most_common(10)
         row(language, ", ".join(f"`{name}` {100 * n / len(lines):.0f}" for name, n in largest))
 
 
