@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.definition import PARTICLE
 from morphpiece.table.grammar.ranking import Candidate, Choice, Readings
+from morphpiece.table.grammar.reading import read_grammar
+from morphpiece.table.grammar.usage import frequent_words
 from morphpiece.table.rows import Inflection, Row, Segmentation
 from morphpiece.text.language import orthography
+from morphpiece.text.letters import caseless
 from morphpiece.text.morphemes import Role, role_of
 
 # Any word may start with a shorter one by chance.
@@ -39,7 +42,12 @@ def derivations(
 
 def fold(context: Workspace, word: str) -> str:
     """As the frequencies are folded, for the adapters that make them."""
-    return orthography(context.language).lower(word).casefold()
+    return caseless(orthography(context.language).lower(word))
+
+
+def frequent(context: Workspace) -> dict[str, float]:
+    """The folded words that the recipe's grammar will be asked about."""
+    return frequent_words(context.frequencies, read_grammar(context.folder / "grammar.toml"))
 
 
 def most_frequent(frequencies: Mapping[str, float], count: int) -> list[str]:

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from bundle.adapters.tesseract import words as web_words
-from bundle.adapters.wordfreq import frequencies as wordfreq_frequencies
-from bundle.choices import derivations, fold, rows
+from bundle.choices import derivations, rows
 from bundle.packages import package_folder
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.compounds import CompoundSplitter, Part, likeliest
@@ -17,8 +15,6 @@ from morphpiece.table.grammar.reading import read_grammar
 from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Row
 
-# wordfreq's list ends at one in a million, and the web words that it lacks lie below that.
-_UNLISTED = 2e-7
 _CLASSES = {
     "noun": "noun",
     "noun_prs": "noun",
@@ -42,11 +38,6 @@ class _Headword(NamedTuple):
     pos: str
     lemma: str
     cut: int
-
-
-def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
-    unlisted = {fold(context, word): _UNLISTED for word in web_words(context)}
-    return iter((unlisted | dict(wordfreq_frequencies(context, name="small_hu"))).items())
 
 
 def segmentations(

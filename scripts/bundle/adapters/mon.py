@@ -1,11 +1,9 @@
 """Mongolian: words read by the suffix grammar, on the stems of the Hunspell dictionary."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
 
-from bundle.adapters.tesseract import words as web_words
-from bundle.choices import derivations, fold, rows
+from bundle.choices import derivations, rows
 from bundle.packages import package_folder
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.definition import PARTICLE
@@ -16,22 +14,10 @@ from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Row
 
 _VOWELS = "аэоөуүияёеюы"
-# Old web pages have є and ї for ө and ү.
-_SPELLED_RIGHT = re.compile(r"[а-яёөү]+")
 # The dictionary's verb flags end in a digit that stands for the vowel of the suffixes.
 _VERB_FLAG = re.compile(r"[FGH]([0-3])")
 _HARMONY = "аоөэ"
 _DERIVED_VERB = re.compile(r"(чих|цга+|цгэ+|цго+|цгө+|схий|схийлгэ|зн[аэоө])$")
-
-
-def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
-    """A guess, for want of a list: short words, and those met in several cases, are commoner."""
-    spellings = Counter(
-        filter(_SPELLED_RIGHT.fullmatch, (fold(context, word) for word in web_words(context)))
-    )
-    weights = {word: count**2 / max(len(word), 3) ** 3 for word, count in spellings.items()}
-    total = sum(weights.values())
-    return ((word, weight / total) for word, weight in weights.items())
 
 
 def segmentations(

@@ -1,18 +1,33 @@
 """The word list inside a Tesseract OCR model: words of web text, without frequencies."""
 
 import struct
+from collections import defaultdict
 from collections.abc import Iterator
 
+from bundle.choices import fold
 from bundle.packages import package_folder
 from morphpiece.recipes.workspace import Workspace
+from morphpiece.table.grammar.reading import read_grammar
 
 # The places of the word graph, the alphabet and the next part in a model's table of contents.
 _GRAPH, _ALPHABET, _AFTER_ALPHABET = 19, 21, 22
 _LAST_EDGE, _ENDS_WORD, _FLAG_BITS = 1, 4, 3
 
 
-def words(context: Workspace) -> Iterator[str]:
-    (path,) = package_folder(context, f"tesseract-ocr-{context.language}").rglob("*.traineddata")
+def frequencies(context: Workspace, *, package: str) -> Iterator[tuple[str, float]]:
+    """A guess, for want of a list: short words, and those met in several cases, are commoner."""
+    is_word = read_grammar(context.folder / "grammar.toml").word.fullmatch
+    spellings = defaultdict(list)
+    for word in filter(is_word, words(context, package)):
+        spellings[fold(context, word)].append(word)
+    for folded, met in spellings.items():
+        weight = len(met) ** 2 / max(len(folded), 3) ** 3
+        is_name = folded not in met and len(folded) > 1 and folded.title() in met
+        yield (folded.title() if is_name else folded), weight
+
+
+def words(context: Workspace, package: str) -> Iterator[str]:
+    (path,) = package_folder(context, package).rglob("*.traineddata")
     data = path.read_bytes()
     (parts,) = struct.unpack_from("<i", data)
     offsets = struct.unpack_from(f"<{parts}q", data, 4)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from bundle.adapters.wordfreq import frequencies as wordfreq_frequencies
+from bundle.adapters import wordfreq
 from bundle.adapters.zemberek import WITHOUT_CIRCUMFLEX, ZemberekParse, analyses, unigrams
 from bundle.choices import derivations, fold, most_frequent, rows
 from morphpiece.recipes.workspace import Workspace
@@ -19,11 +19,14 @@ _NAME_SHARE = 0.1
 
 def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
     """The mean of wordfreq's short list and Zemberek's long one, which is mostly news."""
-    short = dict(wordfreq_frequencies(context, name="small_tr"))
-    long = {fold(context, word): share for word, share in unigrams(context)}
-    for word in sorted(short.keys() | long.keys()):
-        if word.replace("'", "").isalpha():
-            yield word, (short.get(word, long.get(word, 0)) + long.get(word, 0)) / 2
+    short = dict(wordfreq.counts(context, "small_tr"))
+    long = {fold(context, word): 1e9 * share for word, share in unigrams(context)}
+    means = {
+        word: round((short.get(word, long.get(word, 0)) + long.get(word, 0)) / 2)
+        for word in sorted(short.keys() | long.keys())
+        if word.replace("'", "").isalpha()
+    }
+    return wordfreq.cased(context, {word: mean for word, mean in means.items() if mean}, set())
 
 
 def segmentations(

@@ -151,13 +151,12 @@ def _make_tokenizer(workspace: Workspace, folder: Path) -> None:
         )
     counts = None
     if frequencies:
-        upper = orthography(recipe.language).upper
         counts = training_counts(
             frequencies.shares,
             workspace.lines(),
             MorphTable.load(tables / _UNCUT),
             fold=frequencies.fold,
-            capitalize=lambda word: upper(word[:1]) + word[1:],
+            capitalize=orthography(recipe.language).capitalized,
             text_share=recipe.text_share if recipe.texts else 0.0,
             stand_in=recipe.stand_in,
         )

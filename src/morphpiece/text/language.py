@@ -41,6 +41,9 @@ class Orthography:
     def upper(self, text: str) -> str:
         return text.translate(str.maketrans(self.capitals)).upper()
 
+    def capitalized(self, word: str) -> str:
+        return self.upper(word[:1]) + word[1:]
+
     @cached_property
     def _to_small(self) -> dict[int, str]:
         # Python lowers İ to i and a combining dot, which no table should hold.

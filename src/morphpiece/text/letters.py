@@ -12,11 +12,22 @@ class _BaseLetters(dict[int, str]):
 
 
 _BASE_LETTERS = _BaseLetters()
+_TAKEN_APART = "\u0390\u03b0\u0587"  # ΐ, ΰ and և, of which case folding makes two or three
 
 
 def plain(text: str) -> str:
     """`text` without case and accents, letter for letter."""
     return text.lower() if text.isascii() else text.translate(_BASE_LETTERS)
+
+
+def caseless(text: str) -> str:
+    """Case folding that leaves a word as it is written in lower case, but for `ß`, now `ss`."""
+    folded = text.casefold()
+    if folded.isascii():
+        return folded
+    for letter in _TAKEN_APART:
+        folded = folded.replace(letter.casefold(), letter)
+    return f"{folded[:-1]}ς" if folded[1:].endswith("σ") else folded
 
 
 def shared_start(first: str, second: str) -> int:

@@ -22,6 +22,8 @@ _USUAL_SHARE = 3e-5
 _GUESS_WEIGHT = 2
 _RARE = 3
 _SMALL, _CAPITAL = 1, 2
+_USUAL_CAPITAL_SHARES = {0: 0.1, _SMALL: 0.1, _CAPITAL: 0.9, _SMALL | _CAPITAL: 0.5}
+_USUAL_WEIGHT = 10
 
 
 def training_counts(
@@ -97,4 +99,7 @@ def _capital_shares(
                 n for word, n in spellings.items() if word[0].isupper()
             )
             total[kind(folded)] += spellings.total()
-    return {each: (capitalised[each] + 1) / (total[each] + 10) for each in range(4)}
+    return {
+        each: (capitalised[each] + _USUAL_WEIGHT * usual) / (total[each] + _USUAL_WEIGHT)
+        for each, usual in _USUAL_CAPITAL_SHARES.items()
+    }

@@ -12,6 +12,7 @@ from morphpiece.table.building.links import Link, chain, expanded
 from morphpiece.table.building.marks import remove_unwritten_marks
 from morphpiece.table.building.parents import ParentChooser
 from morphpiece.table.building.plan import Plan
+from morphpiece.table.building.respelling import with_names, with_second_spelling
 from morphpiece.table.building.stems import mark_stems
 from morphpiece.table.building.steps import Step, morphemes_of, parent_of, stems_of
 from morphpiece.table.entry import Entry
@@ -20,6 +21,13 @@ from morphpiece.table.rows import Derivation, Row, Segmentation
 
 
 def build_entries(source: Iterable[Row], report: BuildReport, plan: Plan) -> Iterator[Entry]:
+    frequencies, entries = plan.usage.frequencies, _entries_of_rows(source, report, plan)
+    if plan.grammar and plan.grammar.second_spelling:
+        entries = with_second_spelling(entries, plan.grammar.second_spelling, frequencies)
+    return with_names(entries, frequencies, plan.language)
+
+
+def _entries_of_rows(source: Iterable[Row], report: BuildReport, plan: Plan) -> Iterator[Entry]:
     """Segmentations alone stay as they are written. Among other rows their stems are expanded."""
     frequencies, rows = plan.usage.frequencies, list(source)
     marked_words = remove_unwritten_marks(rows, plan.language, frequencies, report)

@@ -17,6 +17,7 @@ from morphpiece.table.building.steps import (
     parent_of,
     word_class,
 )
+from morphpiece.table.grammar.word_formation import COMMON_LEXEME
 from morphpiece.table.resemblance import folded, spells
 from morphpiece.table.rows import Derivation, Inflection
 from morphpiece.text.letters import shared_letters
@@ -31,6 +32,8 @@ _ENOUGH_ROWS = 1000
 # Words this short turn up at the start of others by chance: hap in happy, numb in number.
 _SHORT = 4
 _LARGE_FAMILY = 5
+# A common word with a short parent is its own, as `kormány` is, unless the affix makes this many.
+_PRODUCTIVE = 200
 # A lemma that is spelled like a form of another (casa, casar) wins if it is this much commoner.
 _HOMOGRAPH_EXCESS = 4
 
@@ -117,6 +120,10 @@ class ParentChooser:
         excess = evidence.excess(word, parent, is_form=False)
         if excess > _most_excess(parent):
             return ETYMOLOGY
+        is_thin = len(parent) <= _SHORT and 2 * len(parent) < len(word)
+        is_productive = evidence.affixes[step.affix] >= _PRODUCTIVE
+        if is_thin and not is_productive and evidence.frequency(word) >= COMMON_LEXEME:
+            return ETYMOLOGY if self._has_many_derivations else None
         outgrows_parent = evidence.children[word] >= max(
             _LARGE_FAMILY, evidence.children[parent] + 1
         )

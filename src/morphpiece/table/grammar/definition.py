@@ -86,6 +86,11 @@ class Grammar:
     word: re.Pattern[str]
     """Matches a word in the language's alphabet."""
     bound_stems: bool
+    stems: Mapping[str, str]
+    """The bound stem of each lemma whose base would be a poor name for it."""
+    inflected_names: bool
+    second_spelling: Mapping[str, str]
+    """Letters, and how another alphabet or custom writes them."""
     respelled: Mapping[str, str]
     roots: frozenset[str]
     participles: tuple[Rewrite, ...]

@@ -24,6 +24,8 @@ _MOST_VOTES = 24
 _VERB_FORMS, _HOST_FORMS = 3, 6
 # A lemma that is spelled like a form of another (casa, casar) wins if it is this much commoner.
 _HOMOGRAPH_EXCESS = 4
+# A regular form beats an irregular one, unless its lemma is so much rarer (era: erar, ser).
+_FITTING_ODDS = 100
 
 
 def best_rows(
@@ -41,13 +43,15 @@ def best_rows(
         if is_new and row.word != row.lemma:
             families[row.lemma] += frequency(row.word)
 
-    def merit(row: Inflection) -> tuple[bool, float, str]:
+    def merit(row: Inflection) -> tuple[float, str]:
         own = frequency(row.lemma) + families.get(row.lemma, 0.0)
         if row.word == row.lemma:
             is_name = row.word[0].isupper() and not paradigms.capital_parts
-            return is_name or row.lemma in families, own / _HOMOGRAPH_EXCESS, row.lemma
-        fits = any(paradigms.affixes(row.word, each) for each in paradigms.lexemes(row.lemma))
-        return fits, frequency(row.lemma) if row.word in families else own, row.lemma
+            fits, weight = is_name or row.lemma in families, own / _HOMOGRAPH_EXCESS
+        else:
+            fits = any(paradigms.affixes(row.word, each) for each in paradigms.lexemes(row.lemma))
+            weight = frequency(row.lemma) if row.word in families else own
+        return weight * (_FITTING_ODDS if fits else 1), row.lemma
 
     for word, others in rivals.items():
         best[word] = max((best[word], *others.values()), key=merit)
@@ -87,9 +91,16 @@ def _lemmas_of_hosts(
 
 
 def with_parts(
-    lemmas: Mapping[str, str], rows: Mapping[str, Inflection], paradigms: Paradigms
+    lemmas: Mapping[str, str],
+    rows: Mapping[str, Inflection],
+    every_row: Iterable[Inflection],
+    paradigms: Paradigms,
 ) -> dict[str, Lexeme]:
     """Give each word the part of speech of its row, or the one that explains its lemma's forms."""
+    lost = defaultdict(set)  # a form that went to another lemma still shows this one's part
+    for row in every_row:
+        if lemmas[row.word] != row.lemma:
+            lost[row.lemma].add(row.word)
     readings, untagged = {}, defaultdict(list)
     for word, lemma in lemmas.items():
         part = _tagged_part(rows[word]) if word in rows and rows[word].lemma == lemma else None
@@ -98,7 +109,8 @@ def with_parts(
         else:
             untagged[lemma].append(word)
     for lemma, words in track(untagged.items(), "Finding word classes", len(untagged)):
-        readings.update(dict.fromkeys(words, _likeliest_lexeme(lemma, words, paradigms)))
+        lexeme = _likeliest_lexeme(lemma, [*words, *lost.get(lemma, ())], paradigms)
+        readings.update(dict.fromkeys(words, lexeme))
     return readings
 
 

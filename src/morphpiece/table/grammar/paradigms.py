@@ -15,7 +15,7 @@ from morphpiece.text.language import orthography
 from morphpiece.text.letters import plain
 
 UNINFLECTED = ""
-_SYLLABLE = re.compile("[aeiouyæøıаеиоуыэюяієαεηιουω]|[^aeiou][rl][^aeiou]")
+_SYLLABLE = re.compile("[aeiouyæøıаеиоуъыэюяієαεηιουωաեէըիոօაეიოუ]|[^aeiou][rl][^aeiou]")
 
 
 class Lexeme(NamedTuple):
@@ -37,6 +37,7 @@ class Paradigms:
         self.grammar = grammar
         self.suffixes = SuffixGrammar(grammar)
         self.lower = orthography(language).lower
+        self.capitalized = orthography(language).capitalized
         classes = {name: each for name, each in grammar.classes.items() if name != PARENT}
         self.parts = {name: each for name, each in classes.items() if each.part == name}
         self.capital_parts = {name for name, each in self.parts.items() if each.capital}
@@ -52,6 +53,9 @@ class Paradigms:
     def inflects(self, lexeme: Lexeme) -> bool:
         return lexeme.part in self.parts
 
+    def is_name(self, lexeme: Lexeme) -> bool:
+        return lexeme.lemma[0].isupper() and lexeme.part not in self.capital_parts
+
     def lexemes(self, lemma: str) -> list[Lexeme]:
         """What a lemma could be, by its capital and its ending."""
         return [
@@ -66,7 +70,9 @@ class Paradigms:
 
     def stem(self, lexeme: Lexeme) -> str:
         """The morpheme that stands for a lexeme in its forms."""
-        return self.base(lexeme) if self.grammar.bound_stems else lexeme.lemma
+        if not self.grammar.bound_stems:
+            return lexeme.lemma
+        return self.grammar.stems.get(lexeme.lemma) or self.base(lexeme)
 
     def _regular_affixes(self, word: str, lexeme: Lexeme, base: str = "") -> Affixes | None:
         """The simplest way in which the grammar makes `word` of `lexeme`."""
@@ -135,9 +141,10 @@ class Paradigms:
 
 
 def _simplest(found: Iterable[Affixes]) -> Affixes | None:
-    """Fewest changes, then fewest suffixes, then the shortest ones."""
-    return min(
-        found,
-        key=lambda each: (each.changes, len(each.suffixes), len("".join(each.suffixes)), each),
-        default=None,
-    )
+    """Fewest changes, then fewest suffixes, then the shortest. A change alone comes last."""
+
+    def cost(each: Affixes) -> tuple[bool, int, int, int, Affixes]:
+        is_unmarked = bool(each.changes) and not (each.prefixes or each.suffixes)
+        return is_unmarked, each.changes, len(each.suffixes), len("".join(each.suffixes)), each
+
+    return min(found, key=cost, default=None)

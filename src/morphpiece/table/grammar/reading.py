@@ -29,7 +29,8 @@ from morphpiece.text.language import language_code
 MOST_PLACES = 16
 
 _KEYS = """slots groups classes irregular forbidden letters bound_stems respelled roots
-    participles hosts respelled_lemmas regular attested compounds""".split()
+    participles hosts respelled_lemmas regular attested compounds inflected_names
+    second_spelling stems""".split()
 _CLASS_KEYS = "orders changes citations capital of prefixes implied".split()
 _COMPOUND_KEYS = "heads bare links not_parts".split()
 LETTERS = re.compile(r"[^\s#+=>,;|/?-]+(?:-[^\s#+=>,;|/?-]+)*")
@@ -80,7 +81,10 @@ def parse_grammar(text: str, name: str) -> Grammar:
         forbidden=tuple(_regex(top, "forbidden", each) for each in top.texts("forbidden")),
         word=_regex(top, "letters", f"(?i)[{letters}]+" if letters else r"\D+"),
         bound_stems=bool(top.get("bound_stems", bool)),
-        respelled=dict(_pair(top, "respelled", each, "=") for each in top.words("respelled")),
+        inflected_names=top.get("inflected_names", bool) is not False,
+        stems=_pairs(top, "stems"),
+        second_spelling=_pairs(top, "second_spelling"),
+        respelled=_pairs(top, "respelled"),
         roots=frozenset(top.words("roots")),
         participles=_rewrites(top, "participles", top.words("participles")),
         hosts=_rewrites(top, "hosts", top.words("hosts")),
@@ -214,6 +218,10 @@ def _marked_suffixes(section: Section, key: str) -> tuple[str, ...]:
 
 def _chain(section: Section, key: str, text: str) -> tuple[str, ...]:
     return tuple(_letters(section, key, affix) for affix in text.split("+"))
+
+
+def _pairs(section: Section, key: str) -> dict[str, str]:
+    return dict(_pair(section, key, each, "=") for each in section.words(key))
 
 
 def _pair(section: Section, key: str, text: str, joint: str) -> tuple[str, str]:

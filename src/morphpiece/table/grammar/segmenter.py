@@ -46,9 +46,10 @@ class LexemeSegmenter:
             affixes = paradigms.affixes(word, lexeme, base)
         if affixes:
             return affixes
-        # A lemma may be of two parts of speech, as `deber` is; a base belongs to one.
-        for other in () if paradigms.grammar.bound_stems else paradigms.lexemes(lexeme.lemma):
-            if affixes := paradigms.affixes(word, other):
+        # A lemma may be of two parts of speech, as `deber` is.
+        for other in paradigms.lexemes(lexeme.lemma):
+            is_alike = paradigms.stem(other) == paradigms.stem(lexeme)
+            if is_alike and (affixes := paradigms.affixes(word, other)):
                 return affixes
         return paradigms.irregular_affixes(word, lexeme)
 

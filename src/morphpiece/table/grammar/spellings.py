@@ -7,6 +7,8 @@ import regex
 
 from morphpiece.table.grammar.lexemes import Lexemes
 from morphpiece.table.grammar.paradigms import Lexeme, Paradigms
+from morphpiece.table.grammar.usage import LISTED_NAME_SHARE, Usage
+from morphpiece.text.letters import caseless
 
 # After a word or a comma, a capital belongs to the word and not to the sentence.
 _INNER_WORD = regex.compile(r"(?<=[\p{Ll},] )\p{L}+")
@@ -26,13 +28,13 @@ def inner_words(lines: Iterable[str]) -> Counter[str]:
 def weighed_lexicon(
     readings: Mapping[str, Lexeme],
     frequency: Callable[[str], float],
-    written: Counter[str],
+    usage: Usage,
     paradigms: Paradigms,
 ) -> Lexemes:
     """The lexicon of `readings`, less the spellings that a rival leaves too small a share."""
-    rivals = defaultdict(list)
+    rivals, written = defaultdict(list), usage.written
     for word in sorted(readings):
-        rivals[word.casefold()].append(word)
+        rivals[caseless(word)].append(word)
     # What a lexeme is sure of: the forms that no other lexeme spells alike.
     sure: defaultdict[Lexeme, float] = defaultdict(lambda: 1e-8)
     for words in rivals.values():
@@ -48,6 +50,9 @@ def weighed_lexicon(
         total = _GUESS_WEIGHT + sum(written[word] for word in words)
         for word, guess in zip(words, guesses, strict=True):
             share = (written[word] + _GUESS_WEIGHT * guess / sum(guesses)) / total
+            capitalised = usage.frequencies.capital_share(word)
+            if paradigms.is_name(readings[word]) and capitalised >= LISTED_NAME_SHARE:
+                share = max(share, capitalised, LEAST_NAME_SHARE)
             if share >= _least_share(word, readings, paradigms):
                 lexicon.add(word, readings[word], share * frequency(words[0]))
     return lexicon

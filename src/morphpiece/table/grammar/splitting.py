@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
 
 from morphpiece.progress import track
 from morphpiece.table.entry import Entry
@@ -13,18 +11,19 @@ from morphpiece.table.grammar.dictionary import (
     readings_by_grammar,
     with_parts,
 )
-from morphpiece.table.grammar.lexemes import Lexemes, add_missing_forms, add_missing_lexemes
+from morphpiece.table.grammar.lexemes import Lexemes
 from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme, Paradigms
 from morphpiece.table.grammar.segmenter import LexemeSegmenter, Morphemes
 from morphpiece.table.grammar.spellings import weighed_lexicon
-from morphpiece.table.grammar.word_formation import Compounds
-from morphpiece.table.readers.frequencies import Frequencies
+from morphpiece.table.grammar.usage import Usage, frequent_words
+from morphpiece.table.grammar.analogy import add_by_analogy, capitalised_names
+from morphpiece.table.grammar.clashes import settle_clashes
+from morphpiece.table.grammar.frames import Frames
+from morphpiece.table.grammar.homographs import settle_homographs
 from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Inflection
-from morphpiece.text.morphemes import MAX_MORPHEMES, MAX_WORD_CHARACTERS
+from morphpiece.text.morphemes import MAX_MORPHEMES
 
-# Enough to fill a table once names, foreign words and misspellings have dropped out.
-MOST_WORDS = 260_000
 # An unlisted word is no name if it is this frequent, or the text has it in lower case.
 COMMON_WORD = 1e-4
 LEAST_ROOT_FREQUENCY = 1e-6
@@ -32,28 +31,6 @@ LEAST_ROOT_FREQUENCY = 1e-6
 _LEAST_FORM_SHARE = 0.05
 
 NOT_MADE = "the grammar does not make the form"
-
-
-@dataclass(frozen=True)
-class Usage:
-    """What is known of how the words are used."""
-
-    frequencies: Frequencies
-    written: Counter[str] = field(default_factory=Counter)
-    """How often each spelling stands inside a sentence."""
-    function_words: frozenset[str] = frozenset()
-
-
-def frequent_words(frequencies: Frequencies, paradigms: Paradigms) -> dict[str, float]:
-    """The folded words to analyse, the most frequent first."""
-    ranked = sorted(frequencies.shares.items(), key=lambda item: (-item[1], item[0]))
-    is_word = paradigms.grammar.word.fullmatch
-    words = (
-        (word, share)
-        for word, share in ranked
-        if is_word(word) and len(word) <= MAX_WORD_CHARACTERS and "#" not in word
-    )
-    return dict(islice(words, MOST_WORDS))
 
 
 def split_by_grammar(
@@ -64,7 +41,7 @@ def split_by_grammar(
     report: BuildReport,
 ) -> Iterator[Entry]:
     """An entry for each listed word, and for each frequent one that analogy explains."""
-    frequent = frequent_words(usage.frequencies, paradigms)
+    frequent = frequent_words(usage.frequencies, paradigms.grammar)
     least = usage.frequencies.floor / 10 if usage.frequencies else 1 / max(len(forms), 1)
 
     def frequency(word: str) -> float:
@@ -73,13 +50,18 @@ def split_by_grammar(
     chosen = best_rows(forms, paradigms, frequency)
     readings = _readings(chosen, forms, frequent, paradigms, usage)
     if usage.frequencies:
-        lexicon = weighed_lexicon(readings, frequency, usage.written, paradigms)
+        lexicon = weighed_lexicon(readings, frequency, usage, paradigms)
     else:
         lexicon = Lexemes(paradigms, readings, dict.fromkeys(readings, least))
     attested = {(row.parent, row.word) for row in derivations}
     roots = paradigms.grammar.roots | usage.function_words
     unmade = _set_apart_unmade(lexicon, attested, roots)
-    unexplained = _add_by_analogy(lexicon, frequent)
+    unexplained = {}
+    if frequent:
+        frames = Frames(lexicon)
+        unexplained = add_by_analogy(lexicon, frames, frequent, usage)
+        settle_homographs(lexicon, frames, forms, roots)
+        roots |= capitalised_names(lexicon, filter(str.istitle, lexicon.readings), usage)
     segmenter = LexemeSegmenter(lexicon, attested, roots)
     splits = _splits(lexicon, segmenter)
     derived = {word for pair in attested for word in pair}
@@ -101,7 +83,7 @@ def split_by_grammar(
 
 def _readings(
     chosen: Mapping[str, Inflection],
-    forms: Iterable[Inflection],
+    forms: Sequence[Inflection],
     frequent: Mapping[str, float],
     paradigms: Paradigms,
     usage: Usage,
@@ -112,7 +94,7 @@ def _readings(
         is_recased = word != lemma and word.lower() == lemma.lower()
         if is_recased or word.lower() in usage.function_words:
             lemmas[word] = word
-    readings = with_parts(lemmas, chosen, paradigms)
+    readings = with_parts(lemmas, chosen, forms, paradigms)
     for lexeme in sorted(set(readings.values())):
         readings.setdefault(lexeme.lemma, lexeme)
     for row in forms:
@@ -137,37 +119,19 @@ def _set_apart_unmade(
     return unmade
 
 
-def _add_by_analogy(lexicon: Lexemes, frequent: Mapping[str, float]) -> dict[str, float]:
-    """Add the frequent words that the dictionary lacks. Gives those that are no one's forms."""
-    if not frequent:
-        return {}
-    frames = lexicon.usual_frames()
-    add_missing_forms(lexicon, lexicon.unknown(frequent), frames)
-    compounds = Compounds(lexicon)
-    for folded, frequency in lexicon.unknown(frequent).items():
-        if reading := compounds.reading(folded, frequency):
-            lexicon.add(*reading, frequency)
-    add_missing_lexemes(lexicon, lexicon.unknown(frequent), frames)
-    unexplained = lexicon.unknown(frequent)
-    for word, frequency in unexplained.items():
-        lexicon.add(word, Lexeme(word, UNINFLECTED), frequency)
-    return unexplained
-
-
 def _splits(lexicon: Lexemes, segmenter: LexemeSegmenter) -> dict[str, Morphemes]:
     splits = {}
     for word, lexeme in track(lexicon.readings.items(), "Splitting forms", len(lexicon.readings)):
         morphemes = segmenter.morphemes(word, lexeme)
         splits[word] = morphemes if morphemes and len(morphemes) <= MAX_MORPHEMES else (word,)
-    # A stem has the same ids wherever it stands, so a word that is spelled like one stays whole.
-    for stem in splits.keys() & {morpheme for split in splits.values() for morpheme in split}:
-        splits[stem] = (stem,)
+    settle_clashes(splits, lexicon)
     return splits
 
 
 def _is_root(word: str, frequency: float, listed: set[str], written: Counter[str]) -> bool:
+    """For a word that no dictionary has. Its capital, if it has one, is known to be its own."""
     is_small = word in listed or written[word] > written[word.title()] + written[word.upper()]
-    return frequency >= (LEAST_ROOT_FREQUENCY if is_small else COMMON_WORD)
+    return frequency >= (LEAST_ROOT_FREQUENCY if is_small or not word.islower() else COMMON_WORD)
 
 
 def _objection(

@@ -15,6 +15,8 @@ MOST_EXCESS_ATTESTED = 12.0
 MOST_EXCESS_PREFIXED = 8.0
 MOST_EXCESS_REGULAR = 3.0
 SHORTEST_PARENT = 3
+SHORT_STEM = 4
+COMMON_LEXEME = 5e-5
 SHORTEST_UNLISTED_COMPOUND = 8
 # What a linking element or a lost ending costs, against the plain joining of two words.
 LINK_DISCOUNT = 0.3
@@ -108,13 +110,17 @@ class Derivations:
             return False
         if (parent.lemma, lexeme.lemma) in self.attested:
             most_excess = MOST_EXCESS_ATTESTED
-        elif not rule.regular or self._is_name(lexeme) or self._is_name(parent):
+        elif not rule.regular or any(map(self.paradigms.is_name, (lexeme, parent))):
+            return False
+        if self._is_lexicalised(parent, lexeme):
             return False
         is_simpler = self._size(parent) < self._size(lexeme)
         return is_simpler and self.families[lexeme] <= most_excess * self.families[parent]
 
-    def _is_name(self, lexeme: Lexeme) -> bool:
-        return lexeme.lemma[0].isupper() and lexeme.part not in self.paradigms.capital_parts
+    def _is_lexicalised(self, parent: Lexeme, lexeme: Lexeme) -> bool:
+        """A common word is not understood through a short stem, as `parlement` has `parl`."""
+        stem, base = (len(self.paradigms.base(each)) for each in (parent, lexeme))
+        return self.families[lexeme] >= COMMON_LEXEME and stem <= SHORT_STEM and 2 * stem < base
 
     def _size(self, lexeme: Lexeme) -> tuple[int, bool]:
         """Each step leads to a smaller lexeme, so that no derivation runs in a circle."""

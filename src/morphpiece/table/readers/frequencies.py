@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from morphpiece.errors import MorphPieceError
 from morphpiece.storage.files import StrPath
 from morphpiece.table.readers.counts import read_counts
-from morphpiece.table.readers.packaged import package_of, wordfreq_counts
+from morphpiece.table.readers.packaged import package_of, wordfreq_counts, wordfreq_with_names
 from morphpiece.text.language import orthography
+from morphpiece.text.letters import caseless
 
 
 def word_counts(
@@ -42,11 +43,18 @@ class Frequencies:
         pairs: Iterable[tuple[str, float]] = ()
         if isinstance(counts, Mapping):
             pairs = counts.items()
+        elif package_of(counts) == "wordfreq":
+            pairs = wordfreq_with_names(str(counts))
         elif counts is not None:
             pairs = word_counts(counts, encoding=encoding, columns=columns)
         totals: defaultdict[str, float] = defaultdict(float)
+        self._capitalised: defaultdict[str, float] = defaultdict(float)
         for word, count in sorted(map(_checked, pairs)):
-            totals[self.fold(word)] += count
+            totals[folded := self.fold(word)] += count
+            if count and word.istitle():
+                self._capitalised[folded] += count
+        for folded in self._capitalised:
+            self._capitalised[folded] /= totals[folded]
         total = sum(totals.values())
         self.shares = {word: count / total for word, count in totals.items() if count}
         """By folded word."""
@@ -59,9 +67,13 @@ class Frequencies:
     def of(self, word: str) -> float:
         return self.shares.get(self.fold(word), 0.0) if self.shares else 0.0
 
+    def capital_share(self, word: str) -> float:
+        """How much of the word's frequency was given with a capital."""
+        return self._capitalised.get(self.fold(word), 0.0) if self._capitalised else 0.0
+
     def fold(self, word: str) -> str:
         """The word without its case, as wordfreq lists it: `Straße` is `strasse`."""
-        return self._lower(word).casefold()
+        return caseless(self._lower(word))
 
 
 def _checked(pair: tuple[str, float]) -> tuple[str, float]:

@@ -1,15 +1,13 @@
-"""Inflecting languages: dictionaries of lemmas and forms, which the recipe's grammar splits."""
+"""Russian: OpenCorpora's lemmas and forms, which the recipe's grammar splits."""
 
 import importlib
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from bundle.choices import frequent
 from bundle.packages import make_importable, package_folder
 from morphpiece.recipes.workspace import Workspace
-from morphpiece.table.grammar.paradigms import Paradigms
-from morphpiece.table.grammar.reading import read_grammar
-from morphpiece.table.grammar.splitting import frequent_words
 from morphpiece.table.rows import Inflection
 
 _OPENCORPORA_PARTS = {
@@ -23,21 +21,8 @@ _NAME_TAGS = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"}
 _UNINFLECTED_TAGS = {"Fixd", "Abbr", "Apro"}
 
 
-def simplemma(context: Workspace, *, code: str) -> Iterator[tuple[str, str]]:
-    """As the source `simplemma:LANG`, but of a pinned version and only the frequent words."""
-    make_importable(context, "simplemma")
-    dictionaries = importlib.import_module("simplemma.strategies.dictionaries")
-    paradigms = _paradigms(context)
-    frequent = frequent_words(context.frequencies, paradigms)
-    yield "lemma", "form"
-    for word, lemma in dictionaries.DefaultDictionaryFactory().get_dictionary(code).items():
-        is_plain = _is_plain(word) and _is_plain(lemma) and word.islower() == lemma.islower()
-        if word.casefold() in frequent and is_plain and paradigms.grammar.word.fullmatch(lemma):
-            yield lemma, word
-
-
 def pymorphy(context: Workspace) -> Iterator[Inflection]:
-    """Russian, from OpenCorpora's dictionary, with each word's likeliest reading."""
+    """Each frequent word's likeliest reading."""
     make_importable(context, "pymorphy3", "pymorphy3-dicts-ru", "dawg2-python")
     data = package_folder(context, "pymorphy3-dicts-ru") / "pymorphy3_dicts_ru" / "data"
     analyzer = importlib.import_module("pymorphy3").MorphAnalyzer(path=str(data))
@@ -47,16 +32,11 @@ def pymorphy(context: Workspace) -> Iterator[Inflection]:
         forms = (form.word for parse in analyzer.parse(lemma) for form in parse.lexeme)
         return any(form == lemma[:-2] + ending for form in forms for ending in ("ого", "его", "ую"))
 
-    frequent = frequent_words(context.frequencies, _paradigms(context))
-    for word in filter(analyzer.word_is_known, frequent):
+    for word in filter(analyzer.word_is_known, frequent(context)):
         lemma, part = _opencorpora_lexeme(word, analyzer.parse(word)[0])
         if part == "N" and lemma.endswith(("ый", "ий", "ой", "ое", "ее", "ая")):
             part = "ADJ" if declines_as_adjective(lemma.lower()) else "N"
         yield Inflection(lemma, word if lemma.islower() else word.title(), part, (), "", 0)
-
-
-def _paradigms(context: Workspace) -> Paradigms:
-    return Paradigms(read_grammar(context.folder / "grammar.toml"), context.language)
 
 
 def _opencorpora_lexeme(word: str, parse: Any) -> tuple[str, str]:
@@ -64,8 +44,3 @@ def _opencorpora_lexeme(word: str, parse: Any) -> tuple[str, str]:
     part = _PART_BY_TAG.get(parse.tag.POS, "PART") if not tags & _UNINFLECTED_TAGS else "PART"
     lemma = word if part in ("ADV", "PART") else parse.normal_form
     return lemma.title() if tags & _NAME_TAGS else lemma, part
-
-
-def _is_plain(word: str) -> bool:
-    """In lower case or with one capital, unlike an abbreviation."""
-    return word[1:] == word[1:].lower()

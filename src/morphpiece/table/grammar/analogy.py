@@ -1,0 +1,132 @@
+"""Reading the frequent words that a dictionary lacks, by analogy with those that it has."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from morphpiece.table.grammar.frames import Frames
+from morphpiece.table.grammar.lexemes import Lexemes
+from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme
+from morphpiece.table.grammar.usage import LISTED_NAME_SHARE, Usage
+from morphpiece.table.grammar.word_formation import Compounds
+from morphpiece.text.letters import caseless
+
+# A word this many times as frequent as all of a lexeme's known forms is not one of them.
+MOST_EXCESS = 2.0
+# A name has a plural or a genitive too, but seldom.
+LEAST_INFLECTED_SHARE = 0.04
+
+_Proposal = tuple[Lexeme, list[str]]
+"""A lexeme and its forms other than the lemma."""
+
+
+def add_by_analogy(
+    lexicon: Lexemes, frames: Frames, frequent: Mapping[str, float], usage: Usage
+) -> dict[str, float]:
+    """Gives the words that are no one's forms. They are added too, as they may be derived."""
+    names = _names(lexicon, lexicon.unknown(frequent), usage)
+    _add_forms(lexicon, frames, lexicon.unknown(frequent), names)
+    compounds = Compounds(lexicon)
+    for folded, frequency in lexicon.unknown(frequent).items():
+        if folded not in names and (reading := compounds.reading(folded, frequency)):
+            lexicon.add(*reading, frequency)
+    _add_lexemes(lexicon, frames, lexicon.unknown(frequent), names)
+    unexplained = {}
+    for folded, frequency in lexicon.unknown(frequent).items():
+        word = lexicon.paradigms.capitalized(folded) if folded in names else folded
+        lexicon.add(word, Lexeme(word, UNINFLECTED), frequency)
+        unexplained[word] = frequency
+    return unexplained
+
+
+def _names(lexicon: Lexemes, unknown: Mapping[str, float], usage: Usage) -> set[str]:
+    if not lexicon.paradigms.capital_parts:
+        return set(filter(usage.is_name, unknown))
+    return capitalised_names(lexicon, unknown, usage)
+
+
+def capitalised_names(lexicon: Lexemes, words: Iterable[str], usage: Usage) -> set[str]:
+    """Where every noun has a capital, frequencies tell of names only if they give nouns none."""
+
+    def has_capital(word: str) -> bool:
+        return usage.frequencies.capital_share(word) >= LISTED_NAME_SHARE
+
+    parts = lexicon.paradigms.capital_parts
+    nouns = [word for word, lexeme in lexicon.readings.items() if lexeme.part in parts]
+    tells = 2 * sum(map(has_capital, nouns)) < len(nouns)
+    return set(filter(has_capital, words)) if tells else set()
+
+
+def _add_forms(
+    lexicon: Lexemes, frames: Frames, unknown: Mapping[str, float], names: set[str]
+) -> None:
+    """The forms of known lexemes, each going to the commonest that can have it."""
+    families, paradigms = lexicon.families(), lexicon.paradigms
+    for lexeme in sorted(families, key=lambda each: (-families[each], each)):
+        is_name = paradigms.is_name(lexeme)
+        if is_name and not paradigms.grammar.inflected_names:
+            continue
+        for word in frames.possible_forms(lexeme):
+            frequency = unknown.get(folded := caseless(word))
+            if frequency and word not in lexicon.readings:
+                # What looks like a name must be a minor form to be a common word's.
+                limit = families[lexeme] * (0.1 if folded in names and not is_name else MOST_EXCESS)
+                if frequency <= limit and paradigms.affixes(word, lexeme):
+                    lexicon.add(word, lexeme, frequency)
+
+
+def _add_lexemes(
+    lexicon: Lexemes, frames: Frames, unknown: Mapping[str, float], names: set[str]
+) -> None:
+    """Take an unknown word or a bare lemma for a lexeme, if its usual forms are unknown words."""
+    bare = {
+        word: lexicon.frequencies[word]
+        for word, lexeme in lexicon.readings.items()
+        if lexeme == (word, UNINFLECTED)
+    }
+    lemmas = dict(bare)
+    for word, frequency in unknown.items():
+        if word in names or lexicon.paradigms.capital_parts:
+            lemmas[lexicon.paradigms.capitalized(word)] = frequency
+        lemmas[word] = frequency
+    proposals = (
+        proposal
+        for lemma, frequency in lemmas.items()
+        for proposal in _proposals(lexicon, frames, lemma, frequency, unknown, names)
+    )
+    taken: set[str] = set()
+    for lexeme, forms in sorted(proposals, key=lambda each: -len(each[1])):
+        words = [lexeme.lemma, *forms]
+        # A name and a loanword may be spelled alike, and then both are kept.
+        keys = words if lexicon.paradigms.is_name(lexeme) else list(map(caseless, words))
+        if taken.isdisjoint(keys):
+            taken.update(keys)
+            lexicon.add(lexeme.lemma, lexeme, lemmas[lexeme.lemma])
+            for form in forms:
+                lexicon.add(form, lexeme, unknown[caseless(form)])
+
+
+def _proposals(
+    lexicon: Lexemes,
+    frames: Frames,
+    lemma: str,
+    frequency: float,
+    unknown: Mapping[str, float],
+    names: set[str],
+) -> Iterator[_Proposal]:
+    paradigms = lexicon.paradigms
+    for lexeme in paradigms.lexemes(lemma):
+        usual = frames.usual_forms(lexeme)
+        if not (forms := [form for form in usual if caseless(form) in unknown]):
+            continue
+        least_forms, least_share = min(3, 1 + len(usual) // 5), LEAST_INFLECTED_SHARE
+        if paradigms.is_name(lexeme):
+            if not paradigms.grammar.inflected_names or lexeme.part == "verb":
+                continue
+            # Unless its stem is bound, a form commoner than its lemma is a name of its own.
+            limit = frequency * (MOST_EXCESS if paradigms.grammar.bound_stems else 0.5)
+            forms = [form for form in forms if unknown[caseless(form)] <= limit]
+            least_forms, least_share = min(least_forms, 2), 0.0
+        else:
+            forms = [form for form in forms if caseless(form) not in names]
+        inflected = sum(unknown[caseless(form)] for form in forms)
+        if len(forms) >= least_forms and inflected >= least_share * frequency:
+            yield lexeme, forms

@@ -1,0 +1,77 @@
+"""The ways in which a dictionary's lexemes make their forms, to be tried on other lexemes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from morphpiece.table.grammar.lexemes import Lexemes
+from morphpiece.table.grammar.paradigms import Lexeme
+from morphpiece.text.letters import shared_start
+
+_SHORTEST_BASE = 3
+_MOST_LOST = 4
+
+
+class Shape(NamedTuple):
+    """Lexemes that end alike. `lost` is the end of the base that a form spells otherwise."""
+
+    part: str
+    citation: str
+    lost: str = ""
+
+
+class Frame(NamedTuple):
+    """The letters around what is kept of the base."""
+
+    before: str
+    after: str
+
+
+class Frames:
+    def __init__(self, lexicon: Lexemes) -> None:
+        self._paradigms = paradigms = lexicon.paradigms
+        self._counts: defaultdict[Shape, Counter[Frame]] = defaultdict(Counter)
+        for word, lexeme in lexicon.readings.items():
+            if word != lexeme.lemma and (affixes := paradigms.affixes(word, lexeme)):
+                base, before = paradigms.base(lexeme), "".join(affixes.prefixes).replace("#", "")
+                kept = shared_start(base, word[len(before) :])
+                if kept and len(base) - kept <= _MOST_LOST:
+                    shape = Shape(lexeme.part, paradigms.citation(lexeme), base[kept:])
+                    self._counts[shape][Frame(before, word[len(before) + kept :])] += 1
+        self._sizes = Counter(
+            shape for lexeme in set(lexicon.readings.values()) for shape, _ in self._shapes(lexeme)
+        )
+        self._usual = self._seen_with(share=0.03, count=20)
+        self._possible = self._seen_with(share=0.005, count=5)
+
+    def usual_forms(self, lexeme: Lexeme) -> list[str]:
+        """Those that many lexemes have, and that hold the whole base."""
+        shape, base = next(self._shapes(lexeme), (None, ""))
+        frames = self._usual.get(shape, ()) if shape else ()
+        return [before + base + after for before, after in frames]
+
+    def possible_forms(self, lexeme: Lexeme) -> list[str]:
+        """More than the grammar makes, so it must be asked about each."""
+        return [
+            before + kept + after
+            for shape, kept in self._shapes(lexeme)
+            for before, after in self._possible.get(shape, ())
+        ]
+
+    def _shapes(self, lexeme: Lexeme) -> Iterator[tuple[Shape, str]]:
+        """Each shape that the lexeme has, with what it keeps of the base."""
+        base, citation = self._paradigms.base(lexeme), self._paradigms.citation(lexeme)
+        if len(base) >= _SHORTEST_BASE and self._paradigms.inflects(lexeme):
+            for kept in range(len(base), max(0, len(base) - _MOST_LOST - 1), -1):
+                yield Shape(lexeme.part, citation, base[kept:]), base[:kept]
+
+    def _seen_with(self, *, share: float, count: int) -> dict[Shape, list[Frame]]:
+        """The frames that so many lexemes of a shape have."""
+        return {
+            shape: sorted(
+                frame
+                for frame, seen in counts.items()
+                if seen >= max(count, share * self._sizes[shape])
+            )
+            for shape, counts in self._counts.items()
+        }

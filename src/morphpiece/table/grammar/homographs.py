@@ -1,0 +1,162 @@
+"""Giving a word that two lexemes can make to the one that would use it most.
+
+A dictionary lists Spanish `marcada` as a lemma, and gives `erupciones` to the rare `erupcionar`.
+A lexeme's other forms show how often it would use one more, and that settles both.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from math import sqrt
+from operator import itemgetter
+
+from morphpiece.progress import track
+from morphpiece.table.grammar.definition import PARTICLE
+from morphpiece.table.grammar.frames import Frames
+from morphpiece.table.grammar.lexemes import Lexemes
+from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme
+from morphpiece.table.rows import Inflection
+
+# A lemma is another lexeme's form unless it is this many times as frequent as that form would be.
+_MOST_EXCESS_LISTED = 6.0
+_MOST_EXCESS_BY_ANALOGY = 2.5
+# Short words are spelled like forms of others by chance, as `casa` is like one of `caso`.
+_SHORT_BASE, _MOST_EXCESS_OF_SHORT = 4, 0.5
+# A lexeme stands by itself if this share of it is in forms that the other cannot make.
+_OWN_SHARE = 0.2
+# How much likelier than the dictionary's choice a lexeme must be that only analogy offers.
+_LEAST_ODDS = 3.0
+_MOST_SHORTFALL = 10.0
+_CHANGE_ODDS = 0.3
+_LEAST_OUTLIER, _OUTLIER_EXCESS = 1e-5, 50.0
+_UNSEEN_SHARE, _MOST_SHARE = 0.002, 0.6
+
+_Slot = tuple[str, str, tuple[str, ...]]
+"""A part of speech, a citation ending, and the affixes of a form."""
+_Rivals = dict[Lexeme, bool]
+"""Each other lexeme that may have a word, and whether a source says so."""
+
+
+def settle_homographs(
+    lexicon: Lexemes, frames: Frames, rows: Iterable[Inflection], roots: Collection[str]
+) -> None:
+    """Lemmas first, since a lexeme that has lost its lemma has little claim to other forms."""
+    contest = _Contest(lexicon)
+    rivals = _rivals(lexicon, frames, rows, contest.families)
+    words = sorted(rivals, key=lambda word: (-lexicon.frequencies[word], word))
+    words = [word for word in words if word not in roots and word.lower() not in roots]
+    lemmas = {word for word in words if lexicon.readings[word].lemma == word}
+    for word in track(words, "Settling homographs", len(words)):
+        if word in lemmas and lexicon.readings[word].lemma == word:
+            contest.settle_lemma(word, rivals[word])
+    for word in words:
+        if lexicon.readings[word].lemma != word:
+            contest.settle_form(word, rivals[word])
+    contest.free_outliers()
+
+
+def _rivals(
+    lexicon: Lexemes, frames: Frames, rows: Iterable[Inflection], lexemes: Collection[Lexeme]
+) -> dict[str, _Rivals]:
+    rivals: defaultdict[str, _Rivals] = defaultdict(dict)
+    by_lemma = defaultdict(list)
+    for lexeme in filter(lexicon.paradigms.inflects, lexemes):
+        by_lemma[lexeme.lemma].append(lexeme)
+        if lexicon.paradigms.is_name(lexeme):
+            continue
+        for word in frames.possible_forms(lexeme):
+            if lexicon.readings.get(word, lexeme) != lexeme and word != lexeme.lemma:
+                rivals[word][lexeme] = False
+    for row in rows:
+        for lexeme in by_lemma.get(row.lemma, ()) if row.word != row.lemma else ():
+            if lexicon.readings.get(row.word, lexeme) != lexeme:
+                rivals[row.word][lexeme] = True
+    return rivals
+
+
+class _Contest:
+    def __init__(self, lexicon: Lexemes) -> None:
+        self._lexicon, self._paradigms = lexicon, lexicon.paradigms
+        self.families = lexicon.families()
+        self._forms: defaultdict[Lexeme, dict[str, None]] = defaultdict(dict)
+        shares: defaultdict[_Slot, float] = defaultdict(float)
+        weights: defaultdict[_Slot, float] = defaultdict(float)
+        for word, lexeme in lexicon.readings.items():
+            self._forms[lexeme][word] = None
+            if word != lexeme.lemma and (slot := self._slot(word, lexeme)):
+                # A rare lexeme is seen in few forms, each of which then seems a large share.
+                weight = sqrt(self.families[lexeme])
+                shares[slot] += weight * lexicon.frequencies[word] / self.families[lexeme]
+                weights[slot] += weight
+        self._shares = {slot: min(shares[slot] / weights[slot], _MOST_SHARE) for slot in shares}
+
+    def settle_lemma(self, lemma: str, rivals: _Rivals) -> None:
+        lexeme, frequencies = self._lexicon.readings[lemma], self._lexicon.frequencies
+        if lexeme.part == PARTICLE:
+            return
+        words = [word for word in self._forms[lexeme] if self._lexicon.readings[word] == lexeme]
+        claims = []
+        for rival, is_listed in rivals.items():
+            if not self._expected(lemma, rival):
+                continue
+            shared = [word for word in words if self._expected(word, rival)]
+            seen = sum(frequencies[word] for word in shared)
+            if seen >= (1 - _OWN_SHARE) * self.families[lexeme]:
+                expected = sum(self._expected(word, rival) for word in shared)
+                claims.append((self._most_excess(rival, is_listed) * expected / seen, rival, shared))
+        if claims and (best := max(claims))[0] >= 1:
+            for word in best[2]:
+                self._move(word, best[1])
+
+    def settle_form(self, word: str, rivals: _Rivals) -> None:
+        lexeme, seen = self._lexicon.readings[word], self._lexicon.frequencies[word]
+        if not self._slot(word, lexeme):
+            return  # an irregular form has nothing to be judged by, so the dictionary is believed
+        held = self._likelihood(word, lexeme)
+        claims = [(held, lexeme)]
+        for rival, is_listed in rivals.items():
+            claim = self._likelihood(word, rival)
+            # Analogy must explain what the dictionary cannot, and foretell no more than is seen.
+            if is_listed or (_LEAST_ODDS * held < min(claim, seen) and claim < _MOST_SHORTFALL * seen):
+                claims.append((claim, rival))
+        self._move(word, max(claims, key=itemgetter(0))[1])
+
+    def free_outliers(self) -> None:
+        """A common word is no form of a lexeme that is hardly used otherwise: `paulo`, `paular`."""
+        for word, lexeme in self._lexicon.readings.items():
+            seen = self._lexicon.frequencies[word]
+            others = self.families[lexeme] - seen
+            if word != lexeme.lemma and seen > max(_LEAST_OUTLIER, _OUTLIER_EXCESS * others):
+                self._lexicon.readings[word] = Lexeme(word, UNINFLECTED)
+
+    def _likelihood(self, word: str, lexeme: Lexeme) -> float:
+        affixes = self._paradigms.affixes(word, lexeme)
+        return self._expected(word, lexeme) * _CHANGE_ODDS**affixes.changes if affixes else 0.0
+
+    def _most_excess(self, rival: Lexeme, is_listed: bool) -> float:
+        if is_listed:
+            return _MOST_EXCESS_LISTED
+        is_short = len(self._paradigms.base(rival)) <= _SHORT_BASE
+        return _MOST_EXCESS_OF_SHORT if is_short else _MOST_EXCESS_BY_ANALOGY
+
+    def _expected(self, word: str, lexeme: Lexeme) -> float:
+        """How frequent the word would be as a form of the lexeme, going by its other forms."""
+        if not (slot := self._slot(word, lexeme)):
+            return 0.0
+        own = self._lexicon.frequencies[word] if self._lexicon.readings[word] == lexeme else 0.0
+        share = self._shares.get(slot, _UNSEEN_SHARE)
+        return max(self.families[lexeme] - own, 0.0) * share / (1 - share)
+
+    def _slot(self, word: str, lexeme: Lexeme) -> _Slot | None:
+        if not (affixes := self._paradigms.affixes(word, lexeme)):
+            return None
+        morphemes = affixes.prefixes + affixes.suffixes
+        if not (morphemes or self._paradigms.grammar.bound_stems):
+            return None
+        return lexeme.part, self._paradigms.citation(lexeme), morphemes
+
+    def _move(self, word: str, lexeme: Lexeme) -> None:
+        frequency = self._lexicon.frequencies[word]
+        self.families[self._lexicon.readings[word]] -= frequency
+        self.families[lexeme] += frequency
+        self._lexicon.readings[word] = lexeme
+        self._forms[lexeme][word] = None
