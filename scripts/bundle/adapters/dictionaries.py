@@ -15,7 +15,7 @@ from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.reading import read_grammar
 from morphpiece.table.readers import read_rows
 from morphpiece.table.readers.frequencies import Frequencies
-from morphpiece.table.rows import Inflection, Row
+from morphpiece.table.rows import Inflection
 
 Pairs = Iterator[tuple[str, str]]
 """Lemmas and forms."""
@@ -40,20 +40,25 @@ def hunspell(context: Workspace, *, package: str, name: str, mended_by: str = ""
     """
     first = simplemma_lemmas(context, mended_by) if mended_by else {}
     lemmas = {lemma for word, lemma in first.items() if word != lemma}
-    rows = prefixing_hunspell(context, package=package, name=name)
+    rows = _hunspell_rows(context, package, name)
     pairs = (
         (row.lemma if row.lemma in lemmas else first.get(row.lemma, row.lemma), row.word)
         for row in rows
-        if isinstance(row, Inflection) and not row.pieces
+        if not row.pieces
     )
     return _listed(context, pairs)
 
 
-def prefixing_hunspell(context: Workspace, *, package: str, name: str) -> Iterator[Row]:
-    """As a table reads a dictionary that is given as its source."""
+def hunspell_prefixes(context: Workspace, *, package: str, name: str) -> Iterator[Inflection]:
+    """The words that `hunspell` leaves out, split as the dictionary's rules say."""
+    return (row for row in _hunspell_rows(context, package, name) if row.pieces)
+
+
+def _hunspell_rows(context: Workspace, package: str, name: str) -> Iterator[Inflection]:
     path = package_folder(context, package) / "usr" / "share" / "hunspell" / f"{name}.dic"
     used = Frequencies(frequent(context), context.language)
-    return read_rows(path, language=context.language, frequencies=used)
+    rows = read_rows(path, language=context.language, frequencies=used)
+    return (row for row in rows if isinstance(row, Inflection))
 
 
 def spacy(context: Workspace, *, tables: str) -> Pairs:

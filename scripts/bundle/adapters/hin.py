@@ -6,15 +6,23 @@ from bundle.adapters.dictionaries import in_use, simplemma_lemmas
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.rows import Inflection
 
-_INFINITIVE, _HABITUAL = "ना", ("ता", "ते", "ती")
+_INFINITIVE, _HABITUAL, _PLURAL = "ना", ("ता", "ते", "ती"), ("ओं", "एँ", "एं")
+# Most writers put a dot where the dictionary has a crescent.
+_CRESCENT, _DOT = "\N{DEVANAGARI SIGN CANDRABINDU}", "\N{DEVANAGARI SIGN ANUSVARA}"
 
 
 def simplemma(context: Workspace) -> Iterator[Inflection]:
     lemmas = simplemma_lemmas(context, "hi")
+    lemmas |= {
+        word.replace(_CRESCENT, _DOT): lemma
+        for word, lemma in lemmas.items()
+        if _CRESCENT in word and _CRESCENT not in lemma
+    }
     pairs = ((lemma, word) for word, lemma in lemmas.items())
     for lemma, word in in_use(context, pairs, rare_lemmas=True):
         stem = lemma.removesuffix(_INFINITIVE)
-        if stem != lemma and any(lemmas.get(stem + ending) == lemma for ending in _HABITUAL):
+        is_verb = stem != lemma and any(lemmas.get(stem + each) == lemma for each in _HABITUAL)
+        if is_verb and word.removeprefix(lemma) not in _PLURAL:
             yield Inflection(stem, word, "V", (), "", 0)
         else:
             yield Inflection(lemma, word, "N", (), "", 0)

@@ -4,6 +4,8 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator
 
+import regex
+
 from bundle.choices import fold
 from bundle.packages import package_folder
 from morphpiece.recipes.workspace import Workspace
@@ -12,6 +14,7 @@ from morphpiece.table.grammar.reading import read_grammar
 # The places of the word graph, the alphabet and the next part in a model's table of contents.
 _GRAPH, _ALPHABET, _AFTER_ALPHABET = 19, 21, 22
 _LAST_EDGE, _ENDS_WORD, _FLAG_BITS = 1, 4, 3
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
 def frequencies(context: Workspace, *, package: str) -> Iterator[tuple[str, float]]:
@@ -49,4 +52,4 @@ def words(context: Workspace, package: str) -> Iterator[str]:
             if flags & _LAST_EDGE:
                 return
 
-    return (word for word in walk(0, "") if word.isalpha())
+    return (word for word in walk(0, "") if _WORD.fullmatch(word))

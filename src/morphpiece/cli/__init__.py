@@ -21,6 +21,7 @@ _COMMANDS = {
     "explain": "model",
     "info": "model",
     "vocab": "model",
+    "languages": "model",
     "train": "train",
     "build": "build",
     "distil": "portable",

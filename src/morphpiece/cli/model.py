@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 import click
 
+from morphpiece import bundled
 from morphpiece.analysis import Explanation
 from morphpiece.cli.options import load_table, model_option
 from morphpiece.cli.paths import MODEL
 from morphpiece.table.table import MorphTable
 from morphpiece.table.workbench.provenance import source_rows
+from morphpiece.text.language import language_name
 from morphpiece.tokenizer import Tokenizer
 
 
@@ -65,3 +67,13 @@ def info(tokenizer: Tokenizer, as_json: bool) -> None:
 def vocab(tokenizer: Tokenizer) -> None:
     """List every id and its token."""
     click.echo("\n".join(f"{at}\t{token}" for token, at in tokenizer.vocab().items()))
+
+
+@click.command()
+@click.option("--newest", is_flag=True, help="List only each language's latest build.")
+def languages(newest: bool) -> None:
+    """List the bundled tokenizers, and mark the newest of each language."""
+    latest = bundled.languages(newest=True)
+    for name in bundled.languages(newest=newest):
+        cells = name, language_name(bundled.bundled_path(name).parent.name)
+        click.echo("\t".join((*cells, "newest") if name in latest else cells))

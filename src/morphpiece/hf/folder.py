@@ -27,7 +27,7 @@ def load_tokenizer(given: Tokenizer | StrPath | None) -> Tokenizer:
         )
     if Path(source := pretrained_source(given), TOKENIZER_FILE).is_file():
         raise MorphPieceError(f"{given} is a folder; load it with from_pretrained")
-    is_unknown_name = str(source).isalpha() and not Path(source).exists()
+    is_unknown_name = str(source).partition("-v")[0].isalpha() and not Path(source).exists()
     return Tokenizer.load(bundled_path(str(source)) if is_unknown_name else source)
 
 

@@ -29,6 +29,13 @@ def language_code(language: str) -> str:
     )
 
 
+def language_name(code: str) -> str:
+    """The English name for an ISO 639-3 code, without a remark such as "(macrolanguage)"."""
+    import iso639
+
+    return str(iso639.Language.from_part3(code).name).partition(" (")[0]
+
+
 @dataclass(frozen=True)
 class Orthography:
     capitals: dict[str, str] = field(default_factory=dict)

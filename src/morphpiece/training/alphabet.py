@@ -9,6 +9,7 @@ from morphpiece.text.pretokenize import Scanner, Unit, continued
 from morphpiece.vocabulary import Kind, Token
 
 _STEM_COUNT = 2
+_USUAL_SHARE = 1e-4
 _WORD_KINDS = (Kind.STEM, Kind.CONTINUATION)
 _BLOCK_BITS = 7  # a script of India fills one block of 128 code points
 
@@ -24,6 +25,18 @@ def count_characters(units: Counter[Unit], stems: Iterable[Token]) -> Counter[To
         for character, times in Counter("".join(texts)).items():
             firsts[kind, character] += count * times
     return Counter({Token(*token): count for token, count in firsts.items()})
+
+
+def capitals(characters: Counter[Token]) -> list[Token]:
+    """Those of the usual letters, for the acronyms and headings that a list of words lacks."""
+    least = _USUAL_SHARE * characters.total()
+    return [
+        Token(kind, token.text.upper())
+        for token in sorted(sorted(characters), key=characters.__getitem__, reverse=True)
+        if token.kind is Kind.CONTINUATION and characters[token] >= least
+        if not token.text.isascii() and token.text == token.text.upper().lower() != token.text.upper()
+        for kind in _WORD_KINDS
+    ]
 
 
 def count_clusters(

@@ -11,7 +11,7 @@ MOST_SPELLINGS = 300_000
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’][\p{L}\p{M}]+)*")
 # Punctuation around a word, which a narrow text may lack.
 _USUAL_SHAPES = [
-    *(f"{mark}a" for mark in "([\"'“‘„«»¿¡$€£#@"),
+    *(f"{mark}a" for mark in "([\"'“‘„«»¿¡$€£#@№§"),
     *(f"a{mark}" for mark in ",.?!:;)]\"'”’“«»…%°€"),
     *(f"a{stop}{quote}" for stop in ".,?!" for quote in '"”“»'),
     *(f"a{quote}{stop}" for stop in ".," for quote in '"”“»)'),

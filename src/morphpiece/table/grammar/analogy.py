@@ -19,16 +19,31 @@ _Proposal = tuple[Lexeme, list[str]]
 
 
 def add_by_analogy(
-    lexicon: Lexemes, frames: Frames, frequent: Mapping[str, float], usage: Usage
+    lexicon: Lexemes,
+    frames: Frames,
+    frequent: Mapping[str, float],
+    usage: Usage,
+    *,
+    doubtful: Iterable[str],
 ) -> dict[str, float]:
-    """Gives the words that are no one's forms. They are added too, as they may be derived."""
+    """Gives the new words that are no one's forms. They are added too, as they may be derived.
+
+    The `doubtful` words are read afresh, since their dictionary may have had the wrong lemma.
+    """
     names = _names(lexicon, lexicon.unknown(frequent), usage)
+    set_aside = {
+        word: lexicon.readings.pop(word)
+        for word in sorted(doubtful)
+        if word in frequent and lexicon.readings[word].part == UNINFLECTED
+    }
     _add_forms(lexicon, frames, lexicon.unknown(frequent), names)
     compounds = Compounds(lexicon)
     for folded, frequency in lexicon.unknown(frequent).items():
         if folded not in names and (reading := compounds.reading(folded, frequency)):
             lexicon.add(*reading, frequency)
     _add_lexemes(lexicon, frames, lexicon.unknown(frequent), names)
+    for word, lexeme in set_aside.items():
+        lexicon.readings.setdefault(word, lexeme)
     unexplained = {}
     for folded, frequency in lexicon.unknown(frequent).items():
         word = lexicon.paradigms.capitalized(folded) if folded in names else folded
@@ -119,7 +134,9 @@ def _proposals(
             continue
         least_forms, least_share = min(3, 1 + len(usual) // 5), LEAST_INFLECTED_SHARE
         if paradigms.is_name(lexeme):
-            if not paradigms.grammar.inflected_names or lexeme.part == "verb":
+            # A surname may decline as an adjective, but only a bound stem would show it.
+            barred = ("verb",) if paradigms.grammar.bound_stems else ("verb", "adjective")
+            if not paradigms.grammar.inflected_names or lexeme.part in barred:
                 continue
             # Unless its stem is bound, a form commoner than its lemma is a name of its own.
             limit = frequency * (MOST_EXCESS if paradigms.grammar.bound_stems else 0.5)

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
-from morphpiece.bundled import bundled_path, languages
+from morphpiece.bundled import bundled_grammars, bundled_path
 from morphpiece.errors import MorphPieceError
 from morphpiece.storage.files import StrPath
 from morphpiece.storage.settings import Section, choices, read_text
@@ -24,7 +24,6 @@ from morphpiece.table.grammar.definition import (
     Rewrite,
     WordClass,
 )
-from morphpiece.text.language import language_code
 
 MOST_PLACES = 16
 
@@ -34,11 +33,6 @@ _KEYS = """slots groups classes irregular forbidden letters bound_stems respelle
 _CLASS_KEYS = "orders changes citations capital of prefixes implied".split()
 _COMPOUND_KEYS = "heads bare links not_parts".split()
 LETTERS = re.compile(r"[^\s#+=>,;|/?-]+(?:-[^\s#+=>,;|/?-]+)*")
-
-
-def bundled_grammars() -> dict[str, Path]:
-    paths = {name: bundled_path(name).with_name("grammar.toml") for name in languages()}
-    return {name: path for name, path in paths.items() if path.is_file()}
 
 
 def grammar_file(grammar: StrPath) -> Path:
@@ -51,7 +45,7 @@ def grammar_file(grammar: StrPath) -> Path:
     bundled, name = bundled_grammars(), str(grammar).lower()
     if name not in bundled:
         with suppress(MorphPieceError):
-            name = language_code(name)
+            name = bundled_path(name).parent.name
     if name not in bundled:
         raise MorphPieceError(
             f"no bundled grammar {grammar!r}; choose from {', '.join(bundled)}, give a TOML file, "

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from morphpiece.progress import track
 from morphpiece.table.entry import Entry
+from morphpiece.table.grammar.definition import PARTICLE
 from morphpiece.table.grammar.dictionary import (
     best_rows,
     lemmas_of,
@@ -58,8 +59,9 @@ def split_by_grammar(
     unmade = _set_apart_unmade(lexicon, attested, roots)
     unexplained = {}
     if frequent:
+        _reunite_lemmas(lexicon)
         frames = Frames(lexicon)
-        unexplained = add_by_analogy(lexicon, frames, frequent, usage)
+        unexplained = add_by_analogy(lexicon, frames, frequent, usage, doubtful=unmade)
         settle_homographs(lexicon, frames, forms, roots)
         roots |= capitalised_names(lexicon, filter(str.istitle, lexicon.readings), usage)
     segmenter = LexemeSegmenter(lexicon, attested, roots)
@@ -102,7 +104,8 @@ def _readings(
             readings[row.lemma] = Lexeme(row.lemma, UNINFLECTED)
     if sum(word != lemma for word, lemma in lemmas.items()) < _LEAST_FORM_SHARE * len(lemmas):
         readings |= readings_by_grammar(readings, frequent, paradigms)
-    return readings
+    listed = sorted(usage.function_words & readings.keys())
+    return readings | {word: Lexeme(word, PARTICLE) for word in listed}
 
 
 def _set_apart_unmade(
@@ -117,6 +120,17 @@ def _set_apart_unmade(
             unmade.add(word)
     lexicon.readings.update({word: Lexeme(word, UNINFLECTED) for word in sorted(unmade)})
     return unmade
+
+
+def _reunite_lemmas(lexicon: Lexemes) -> None:
+    """A word that stands for itself joins the commonest lexeme of which it is the lemma."""
+    families = lexicon.families()
+    for lexeme in sorted(filter(lexicon.paradigms.inflects, families), key=families.__getitem__):
+        held = lexicon.readings.get(lexeme.lemma)
+        if held and held.lemma == lexeme.lemma and held.part != PARTICLE:
+            others = families[held] - lexicon.frequencies[held.lemma]
+            if families[lexeme] > others:
+                lexicon.readings[lexeme.lemma] = lexeme
 
 
 def _splits(lexicon: Lexemes, segmenter: LexemeSegmenter) -> dict[str, Morphemes]:
