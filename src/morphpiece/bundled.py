@@ -17,7 +17,9 @@ _NAME = re.compile(r"[a-z]{3}(-v[0-9]{1,3})?")
 def languages(*, newest: bool = False) -> list[str]:
     """The names of the bundled tokenizers, or with `newest` only each language's latest build."""
     names = sorted((path.stem for path in _FOLDER.glob("*/*.morphpiece")), key=_language_and_build)
-    return list({_language_and_build(name)[0]: name for name in names}.values()) if newest else names
+    return (
+        list({_language_and_build(name)[0]: name for name in names}.values()) if newest else names
+    )
 
 
 def bundled_path(language: str) -> Path:

@@ -141,7 +141,7 @@ def test_a_mistake_is_named_with_its_file_and_key(build, grammar, message):
 
 
 def test_an_unknown_name_gets_the_bundled_ones(build):
-    with pytest.raises(MorphPieceError, match="no bundled grammar 'zul'; choose from cat, "):
+    with pytest.raises(MorphPieceError, match="no bundled grammar 'zul'; choose from bul, cat, "):
         build("zul", {"talo": "talon"})
 
 

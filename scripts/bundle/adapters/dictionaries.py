@@ -74,7 +74,9 @@ def spacy(context: Workspace, *, tables: str) -> Pairs:
                 yield from ((str(lemma), word) for lemma in lemmas)
 
     paths = sorted(folder.glob(f"{tables}.json.gz"))
-    found = (pair for path in paths for pair in pairs(json.loads(gzip.decompress(path.read_bytes()))))
+    found = (
+        pair for path in paths for pair in pairs(json.loads(gzip.decompress(path.read_bytes())))
+    )
     return _listed(context, found)
 
 
@@ -99,7 +101,9 @@ def in_use(context: Workspace, pairs: Iterable[tuple[str, str]], rare_lemmas: bo
         yield from ((lemma, word) for word in rare[lemma])
 
 
-def _listed(context: Workspace, pairs: Iterable[tuple[str, str]], rare_lemmas: bool = False) -> Pairs:
+def _listed(
+    context: Workspace, pairs: Iterable[tuple[str, str]], rare_lemmas: bool = False
+) -> Pairs:
     yield "lemma", "form"
     yield from dict.fromkeys(in_use(context, pairs, rare_lemmas))
 

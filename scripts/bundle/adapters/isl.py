@@ -17,7 +17,9 @@ def inflections(context: Workspace) -> Iterator[Inflection]:
     for folded in frequent(context):
         for word in (folded, folded.title()):
             entries = database.lookup(word)[1]
-            readings = {(each.ord, _PARTS.get(each.ofl, "PART")) for each in entries if each.bmynd == word}
+            readings = {
+                (each.ord, _PARTS.get(each.ofl, "PART")) for each in entries if each.bmynd == word
+            }
             inflected = {lemma for lemma, part in readings if part != "PART"}
             for lemma, part in sorted(readings):
                 if lemma.isalpha() and not (part == "PART" and lemma in inflected):

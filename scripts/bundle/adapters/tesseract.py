@@ -9,11 +9,14 @@ import regex
 from bundle.choices import fold
 from bundle.packages import package_folder
 from morphpiece.recipes.workspace import Workspace
+from morphpiece.table.building.parents import function_words
 from morphpiece.table.grammar.reading import read_grammar
 
 # The places of the word graph, the alphabet and the next part in a model's table of contents.
 _GRAPH, _ALPHABET, _AFTER_ALPHABET = 19, 21, 22
 _LAST_EDGE, _ENDS_WORD, _FLAG_BITS = 1, 4, 3
+# A hundred times what any other word can weigh.
+_FUNCTION_WEIGHT = 30.0
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
@@ -23,6 +26,7 @@ def frequencies(context: Workspace, *, package: str) -> Iterator[tuple[str, floa
     spellings = defaultdict(list)
     for word in filter(is_word, words(context, package)):
         spellings[fold(context, word)].append(word)
+    yield from ((word, _FUNCTION_WEIGHT) for word in sorted(function_words(context.language)))
     for folded, met in spellings.items():
         weight = len(met) ** 2 / max(len(folded), 3) ** 3
         is_name = folded not in met and len(folded) > 1 and folded.title() in met

@@ -34,8 +34,21 @@ def capitals(characters: Counter[Token]) -> list[Token]:
         Token(kind, token.text.upper())
         for token in sorted(sorted(characters), key=characters.__getitem__, reverse=True)
         if token.kind is Kind.CONTINUATION and characters[token] >= least
-        if not token.text.isascii() and token.text == token.text.upper().lower() != token.text.upper()
+        if not token.text.isascii()
+        and token.text == token.text.upper().lower() != token.text.upper()
         for kind in _WORD_KINDS
+    ]
+
+
+def digit_sets(characters: Counter[Token]) -> list[Token]:
+    """All ten digits of each script that has shown one, for a list of words has few numbers."""
+    seen = (token.text for token in characters if token.text.isdecimal())
+    zeros = {ord(digit) - int(digit) for digit in seen if not digit.isascii()}
+    return [
+        Token(kind, chr(zero + value))
+        for zero in sorted(zeros)
+        for value in range(10)
+        for kind in (Kind.OPENING, Kind.SEPARATOR)
     ]
 
 

@@ -18,6 +18,8 @@ _USUAL_SHAPES = [
     *("a-a", "a/a", "a—a", "a...", "1.1", "1,1", "1–1", "-", "–", "—", "&"),
 ]
 _USUAL_SHARE = 3e-5
+# Punctuation that is seen far less often than this belongs to the text's subject, as its words do.
+_TRUSTED_SHAPE = 100
 # The guess at a word's case weighs as much as this many occurrences in the text.
 _GUESS_WEIGHT = 2
 _RARE = 3
@@ -80,7 +82,8 @@ def training_counts(
             for styled in (word, word.replace("'", "’")):
                 counts[styled] += share * weight / (seen.total() + _GUESS_WEIGHT) / 2
     for shape in shapes.keys() - {"a"}:
-        counts[shape.replace("a", stand_in)] += shapes[shape] / text_size
+        trust = max(text_share, shapes[shape] / (shapes[shape] + _TRUSTED_SHAPE))
+        counts[shape.replace("a", stand_in)] += trust * shapes[shape] / text_size
     for shape in _USUAL_SHAPES:
         counts[shape.replace("a", stand_in)] += _USUAL_SHARE
     rounded = {word: round(share * RUNNING_WORDS) for word, share in sorted(counts.items())}

@@ -16,6 +16,7 @@ from morphpiece.training.alphabet import (
     capitals,
     count_characters,
     count_clusters,
+    digit_sets,
     likely_clusters,
     precomposed,
 )
@@ -127,7 +128,7 @@ def select_tokens(
     clusters = count_clusters(model.scanner, units, stems)
     alphabet = _ranked(characters + clusters)
     chosen.take((token for token in alphabet if characters[token] > 1 or token in clusters), 1 / 2)
-    chosen.take(unclaimed(capitals(characters)), 1 / 20)
+    chosen.take(unclaimed(capitals(characters) + digit_sets(characters)), 1 / 20)
     chosen.take(precomposed(clusters), _SHARE_OF_LIKELY_CLUSTERS)
     likely = [token for token in likely_clusters(clusters) if token not in clusters]
     chosen.take(likely[: _unseen_clusters(clusters)], _SHARE_OF_LIKELY_CLUSTERS)

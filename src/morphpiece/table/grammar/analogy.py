@@ -130,7 +130,8 @@ def _proposals(
     paradigms = lexicon.paradigms
     for lexeme in paradigms.lexemes(lemma):
         usual = frames.usual_forms(lexeme)
-        if not (forms := [form for form in usual if caseless(form) in unknown]):
+        forms = [form for form in usual if caseless(form) in unknown and form != lemma]
+        if not forms:
             continue
         least_forms, least_share = min(3, 1 + len(usual) // 5), LEAST_INFLECTED_SHARE
         if paradigms.is_name(lexeme):

@@ -20,7 +20,9 @@ def settle_clashes(splits: dict[str, Morphemes], lexicon: Lexemes) -> None:
             if splits.get(stem, (stem,)) != (stem,):
                 users[stem].append(word)
     paradigms, families = lexicon.paradigms, lexicon.families()
-    lemmas = {paradigms.stem(each): each.lemma for each in sorted(families, key=families.__getitem__)}
+    lemmas = {
+        paradigms.stem(each): each.lemma for each in sorted(families, key=families.__getitem__)
+    }
     for stem in sorted(users):
         used = sum(lexicon.frequencies[word] for word in users[stem])
         lexeme, lemma = lexicon.readings[stem], lemmas.get(stem, stem)

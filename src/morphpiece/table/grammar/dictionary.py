@@ -35,13 +35,15 @@ def best_rows(
     best: dict[str, Inflection] = {}
     rivals: defaultdict[str, dict[str, Inflection]] = defaultdict(dict)
     families: defaultdict[str, float] = defaultdict(float)
+    inflected = {row.lemma for row in rows if row.word != row.lemma}
     for row in rows:
         first = best.setdefault(row.word, row)
         is_new = first is row or (
             row.lemma != first.lemma and rivals[row.word].setdefault(row.lemma, row) is row
         )
         if is_new and row.word != row.lemma:
-            families[row.lemma] += frequency(row.word)
+            # A form that is a lemma too would lend its rival all its weight (folha, folhar).
+            families[row.lemma] += 0.0 if row.word in inflected else frequency(row.word)
 
     def merit(row: Inflection) -> tuple[float, str]:
         own = frequency(row.lemma) + families.get(row.lemma, 0.0)

@@ -5,7 +5,7 @@ A lexeme's other forms show how often it would use one more, and that settles bo
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from math import sqrt
 from operator import itemgetter
 
@@ -14,6 +14,7 @@ from morphpiece.table.grammar.definition import PARTICLE
 from morphpiece.table.grammar.frames import Frames
 from morphpiece.table.grammar.lexemes import Lexemes
 from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme
+from morphpiece.table.grammar.usage import LISTED_NAME_SHARE, Usage
 from morphpiece.table.rows import Inflection
 
 # A lemma is another lexeme's form unless it is this many times as frequent as that form would be.
@@ -27,7 +28,9 @@ _OWN_SHARE = 0.2
 _LEAST_ODDS = 3.0
 _MOST_SHORTFALL = 10.0
 _CHANGE_ODDS = 0.3
-_LEAST_OUTLIER, _OUTLIER_EXCESS = 1e-5, 50.0
+# An outlier is this frequent, this share of its lexeme, and so many times as frequent as expected.
+_LEAST_OUTLIER, _OUTLIER_SHARE = 3e-6, 0.75
+_OUTLIER_EXCESS, _NAME_EXCESS = 300.0, 20.0
 _UNSEEN_SHARE, _MOST_SHARE = 0.002, 0.6
 
 _Slot = tuple[str, str, tuple[str, ...]]
@@ -37,11 +40,18 @@ _Rivals = dict[Lexeme, bool]
 
 
 def settle_homographs(
-    lexicon: Lexemes, frames: Frames, rows: Iterable[Inflection], roots: Collection[str]
+    lexicon: Lexemes,
+    frames: Frames,
+    rows: Iterable[Inflection],
+    roots: Collection[str],
+    usage: Usage,
 ) -> None:
     """Lemmas first, since a lexeme that has lost its lemma has little claim to other forms."""
+    lost = _restore_lemmas(lexicon)
     contest = _Contest(lexicon)
     rivals = _rivals(lexicon, frames, rows, contest.families)
+    for word, lexeme in lost.items():
+        rivals.setdefault(word, {})[lexeme] = True
     words = sorted(rivals, key=lambda word: (-lexicon.frequencies[word], word))
     words = [word for word in words if word not in roots and word.lower() not in roots]
     lemmas = {word for word in words if lexicon.readings[word].lemma == word}
@@ -51,7 +61,18 @@ def settle_homographs(
     for word in words:
         if lexicon.readings[word].lemma != word:
             contest.settle_form(word, rivals[word])
-    contest.free_outliers()
+    contest.free_outliers(usage.frequencies.capital_share)
+
+
+def _restore_lemmas(lexicon: Lexemes) -> dict[str, Lexeme]:
+    """Each lexeme starts with its lemma. Gives the readings that those words had before."""
+    families, lost = lexicon.families(), {}
+    for lexeme in sorted(families, key=lambda each: (-families[each], each)):
+        held = lexicon.readings.get(lexeme.lemma, lexeme)
+        if held.lemma != lexeme.lemma:
+            lost[lexeme.lemma] = held
+            lexicon.readings[lexeme.lemma] = lexeme
+    return lost
 
 
 def _rivals(
@@ -76,7 +97,7 @@ def _rivals(
 class _Contest:
     def __init__(self, lexicon: Lexemes) -> None:
         self._lexicon, self._paradigms = lexicon, lexicon.paradigms
-        self.families = lexicon.families()
+        self.families = defaultdict(float, lexicon.families())
         self._forms: defaultdict[Lexeme, dict[str, None]] = defaultdict(dict)
         shares: defaultdict[_Slot, float] = defaultdict(float)
         weights: defaultdict[_Slot, float] = defaultdict(float)
@@ -102,7 +123,9 @@ class _Contest:
             seen = sum(frequencies[word] for word in shared)
             if seen >= (1 - _OWN_SHARE) * self.families[lexeme]:
                 expected = sum(self._expected(word, rival) for word in shared)
-                claims.append((self._most_excess(rival, is_listed) * expected / seen, rival, shared))
+                claims.append(
+                    (self._most_excess(rival, is_listed) * expected / seen, rival, shared)
+                )
         if claims and (best := max(claims))[0] >= 1:
             for word in best[2]:
                 self._move(word, best[1])
@@ -116,17 +139,26 @@ class _Contest:
         for rival, is_listed in rivals.items():
             claim = self._likelihood(word, rival)
             # Analogy must explain what the dictionary cannot, and foretell no more than is seen.
-            if is_listed or (_LEAST_ODDS * held < min(claim, seen) and claim < _MOST_SHORTFALL * seen):
+            if is_listed or (
+                _LEAST_ODDS * held < min(claim, seen) and claim < _MOST_SHORTFALL * seen
+            ):
                 claims.append((claim, rival))
         self._move(word, max(claims, key=itemgetter(0))[1])
 
-    def free_outliers(self) -> None:
+    def free_outliers(self, capital_share: Callable[[str], float]) -> None:
         """A common word is no form of a lexeme that is hardly used otherwise: `paulo`, `paular`."""
-        for word, lexeme in self._lexicon.readings.items():
-            seen = self._lexicon.frequencies[word]
-            others = self.families[lexeme] - seen
-            if word != lexeme.lemma and seen > max(_LEAST_OUTLIER, _OUTLIER_EXCESS * others):
-                self._lexicon.readings[word] = Lexeme(word, UNINFLECTED)
+        frequencies = self._lexicon.frequencies
+        common = (word for word in self._lexicon.readings if frequencies[word] >= _LEAST_OUTLIER)
+        for word in sorted(common, key=lambda word: (-frequencies[word], word)):
+            lexeme, seen = self._lexicon.readings[word], frequencies[word]
+            # The lemma counts even where another lexeme has it, which then shares its stem.
+            family = max(self.families[lexeme], seen + frequencies.get(lexeme.lemma, 0.0))
+            if word == lexeme.lemma or seen < _OUTLIER_SHARE * family:
+                continue
+            may_be_name = word.islower() and capital_share(word) >= LISTED_NAME_SHARE
+            excess = _NAME_EXCESS if may_be_name else _OUTLIER_EXCESS
+            if self._slot(word, lexeme) and seen > excess * self._expected(word, lexeme):
+                self._move(word, Lexeme(word, UNINFLECTED))
 
     def _likelihood(self, word: str, lexeme: Lexeme) -> float:
         affixes = self._paradigms.affixes(word, lexeme)

@@ -215,7 +215,9 @@ def _chain(section: Section, key: str, text: str) -> tuple[str, ...]:
 
 
 def _pairs(section: Section, key: str) -> dict[str, str]:
-    return dict(_pair(section, key, each, "=") for each in section.words(key))
+    """Not in NFC again, so that an escape can give a letter that NFC takes apart."""
+    listed = " ".join(section.texts(key)).split()
+    return dict(_pair(section, key, each, "=") for each in listed)
 
 
 def _pair(section: Section, key: str, text: str, joint: str) -> tuple[str, str]:

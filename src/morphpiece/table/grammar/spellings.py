@@ -18,6 +18,7 @@ _GUESS_WEIGHT = 2
 # Below this share, a name is left to be read as the capitalised form of a common word.
 LEAST_NAME_SHARE = 0.3
 LEAST_RIVAL_SHARE = 0.02
+_MOST_FORM_EXCESS = 2
 
 
 def inner_words(lines: Iterable[str]) -> Counter[str]:
@@ -50,12 +51,22 @@ def weighed_lexicon(
         total = _GUESS_WEIGHT + sum(written[word] for word in words)
         for word, guess in zip(words, guesses, strict=True):
             share = (written[word] + _GUESS_WEIGHT * guess / sum(guesses)) / total
-            capitalised = usage.frequencies.capital_share(word)
-            if paradigms.is_name(readings[word]) and capitalised >= LISTED_NAME_SHARE:
-                share = max(share, capitalised, LEAST_NAME_SHARE)
+            if paradigms.is_name(readings[word]) and _is_name_in_use(word, readings, sure, usage):
+                share = max(share, usage.frequencies.capital_share(word), LEAST_NAME_SHARE)
             if share >= _least_share(word, readings, paradigms):
                 lexicon.add(word, readings[word], share * frequency(words[0]))
     return lexicon
+
+
+def _is_name_in_use(
+    name: str, readings: Mapping[str, Lexeme], sure: Mapping[Lexeme, float], usage: Usage
+) -> bool:
+    """It is seen with its capital, or is too frequent for the form that it is spelled like."""
+    rival = readings.get(small := name.lower())
+    is_form = rival is not None and rival.lemma != small
+    if rival and is_form and usage.frequencies.of(name) > _MOST_FORM_EXCESS * sure.get(rival, 0.0):
+        return True
+    return usage.frequencies.capital_share(name) >= LISTED_NAME_SHARE
 
 
 def _least_share(word: str, readings: Mapping[str, Lexeme], paradigms: Paradigms) -> float:

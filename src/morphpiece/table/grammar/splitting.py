@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from morphpiece.progress import track
 from morphpiece.table.entry import Entry
+from morphpiece.table.grammar.analogy import add_by_analogy, capitalised_names
+from morphpiece.table.grammar.clashes import settle_clashes
 from morphpiece.table.grammar.definition import PARTICLE
 from morphpiece.table.grammar.dictionary import (
     best_rows,
@@ -12,15 +14,13 @@ from morphpiece.table.grammar.dictionary import (
     readings_by_grammar,
     with_parts,
 )
+from morphpiece.table.grammar.frames import Frames
+from morphpiece.table.grammar.homographs import settle_homographs
 from morphpiece.table.grammar.lexemes import Lexemes
 from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme, Paradigms
 from morphpiece.table.grammar.segmenter import LexemeSegmenter, Morphemes
 from morphpiece.table.grammar.spellings import weighed_lexicon
 from morphpiece.table.grammar.usage import Usage, frequent_words
-from morphpiece.table.grammar.analogy import add_by_analogy, capitalised_names
-from morphpiece.table.grammar.clashes import settle_clashes
-from morphpiece.table.grammar.frames import Frames
-from morphpiece.table.grammar.homographs import settle_homographs
 from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Inflection
 from morphpiece.text.morphemes import MAX_MORPHEMES
@@ -62,7 +62,7 @@ def split_by_grammar(
         _reunite_lemmas(lexicon)
         frames = Frames(lexicon)
         unexplained = add_by_analogy(lexicon, frames, frequent, usage, doubtful=unmade)
-        settle_homographs(lexicon, frames, forms, roots)
+        settle_homographs(lexicon, frames, forms, roots, usage)
         roots |= capitalised_names(lexicon, filter(str.istitle, lexicon.readings), usage)
     segmenter = LexemeSegmenter(lexicon, attested, roots)
     splits = _splits(lexicon, segmenter)
@@ -94,7 +94,10 @@ def _readings(
     lemmas = lemmas_of(chosen, frequent, paradigms.grammar)
     for word, lemma in lemmas.items():
         is_recased = word != lemma and word.lower() == lemma.lower()
-        if is_recased or word.lower() in usage.function_words:
+        is_name = word.istitle() and not (
+            paradigms.grammar.inflected_names or paradigms.capital_parts
+        )
+        if is_recased or is_name or word.lower() in usage.function_words:
             lemmas[word] = word
     readings = with_parts(lemmas, chosen, forms, paradigms)
     for lexeme in sorted(set(readings.values())):
@@ -104,7 +107,7 @@ def _readings(
             readings[row.lemma] = Lexeme(row.lemma, UNINFLECTED)
     if sum(word != lemma for word, lemma in lemmas.items()) < _LEAST_FORM_SHARE * len(lemmas):
         readings |= readings_by_grammar(readings, frequent, paradigms)
-    listed = sorted(usage.function_words & readings.keys())
+    listed = (word for word in sorted(usage.function_words) if word in readings or word in frequent)
     return readings | {word: Lexeme(word, PARTICLE) for word in listed}
 
 

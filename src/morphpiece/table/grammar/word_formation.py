@@ -150,6 +150,7 @@ class Compounds:
             lexeme.lemma: lexeme
             for lexeme in sorted(families, key=lambda each: (families[each], each))
             if lexicon.paradigms.inflects(lexeme)
+            and not lexicon.paradigms.is_name(lexeme)
             and lexeme.lemma.lower() not in self.rules.not_parts
         }
         self.modifiers = likeliest(self._modifiers())
@@ -163,6 +164,8 @@ class Compounds:
         is_doubtful = len(lemma) < SHORTEST_UNLISTED_COMPOUND or lemma != lexeme.lemma
         splitter = self.splitters.get(lexeme.part)
         if not splitter or (lexeme.part == UNINFLECTED and is_doubtful):
+            return None
+        if self.lexicon.paradigms.is_name(lexeme):
             return None
         if not (split := splitter.split(lemma, frequency)):
             return None
