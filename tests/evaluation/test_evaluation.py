@@ -193,3 +193,39 @@ def test_what_cannot_be_scored_gets_one_line(small, write, monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.raises(MorphPieceError, match=r"pip install 'morphpiece\[compare\]'"):
         baselines.wordpiece(LINES, 100)
+
+
+def test_each_of_several_files_gets_a_row_beside_the_pooled_scores(small_file, write, tmp_path):
+    contents = {"eng.txt": "cats walked\n", "rus.txt": "жж\n", "empty.txt": "\n"}
+    paths = [str(write(text, name)) for name, text in contents.items()]
+
+    def scores(*corpus):
+        arguments = ["evaluate", *corpus, "-m", str(small_file), "--json"]
+        return json.loads(CliRunner().invoke(cli, arguments).stdout)
+
+    several, joined = scores(*paths), scores(str(write("".join(contents.values()), "all.txt")))
+    assert list(rows := several.pop("files")) == paths[:2]
+    assert several == joined
+    assert {"vocab_size": joined["vocab_size"], **rows[paths[1]]} == scores(paths[1])
+
+    lines = CliRunner().invoke(cli, ["evaluate", *paths, "-m", str(small_file)]).stdout.splitlines()
+    assert lines[-1].split() == [paths[1], "4.00", "100.00", "0.00", "100.00", "0"]
+    arguments = ["compare", *paths, "-m", str(small_file), "--baselines=none", "--keep-whole=none"]
+    assert CliRunner().invoke(cli, [*arguments, "-o", str(tmp_path / "page")]).exit_code == 0
+    assert Page((tmp_path / "page").read_text("utf-8")).tags.count(("tr", {"class": "file"})) == 2
+
+
+@pytest.mark.parametrize("name", ["tokenizer.json", "."])
+def test_any_tokenizer_json_can_be_the_one_that_is_scored(write, tmp_path, name):
+    import tokenizers
+
+    other = tokenizers.BertWordPieceTokenizer()
+    other.train_from_iterator(LINES, show_progress=False)
+    write(other.to_str(), "tokenizer.json")
+    options = [str(DATA / "english.txt"), "-m", str(tmp_path / name)]
+    scores = json.loads(CliRunner().invoke(cli, ["evaluate", *options, "--json"]).stdout)
+    tokens = sum(len(other.encode(line, add_special_tokens=False).ids) for line in LINES)
+    assert scores["fertility"] == tokens / sum(len(line.split()) for line in LINES)
+    page = str(tmp_path / "page")
+    result = CliRunner().invoke(cli, ["compare", *options, "--baselines=none", "-o", page])
+    assert result.exit_code == 0, result.output

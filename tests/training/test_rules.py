@@ -130,3 +130,9 @@ def test_format_1_has_none_of_this(on_engine):
     tokenizer = on_engine(Tokenizer.load(FIXTURES / "bpe-v1.morphpiece"))
     assert tokenizer.tokenize("cat.bat 1cat") == "cat . <glue> bat 1 <glue> cat".split()
     assert (tokenizer.info()["format_version"], tokenizer.info()["rules"]) == (1, [])
+
+
+@pytest.mark.parametrize(("corpus", "text"), [("сша оон", "США ООН"), ("سال ۱", "۲۰۹۸۷")])
+def test_capitals_and_digits_that_the_corpus_lacks_are_no_bytes(corpus, text):
+    tokens = Tokenizer.train([corpus] * 9, vocab_size=2_000).tokenize(text)
+    assert not any(token.startswith("<0x") for token in tokens)

@@ -88,7 +88,8 @@ def simplemma_lemmas(context: Workspace, code: str) -> dict[str, str]:
 
 def in_use(context: Workspace, pairs: Iterable[tuple[str, str]], rare_lemmas: bool) -> Pairs:
     is_word = read_grammar(context.folder / "grammar.toml").word.fullmatch
-    used, seen, rare = frequent(context), set(), defaultdict(list)
+    used, seen = frequent(context), set()
+    rare: defaultdict[str, list[str]] = defaultdict(list)
     for lemma, word in pairs:
         is_used = fold(context, word) in used
         if (is_used or rare_lemmas) and _is_plain(lemma, word) and is_word(lemma):

@@ -1,6 +1,6 @@
-"""Persian: the words and the verbs' stems that Hazm lists, with their forms that are in use."""
+"""Persian: the words and the verbs' stems that Hazm lists, with their regular forms."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import product
 
 from bundle.choices import frequent
@@ -10,56 +10,54 @@ from morphpiece.table.grammar.reading import read_grammar
 from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Inflection
 
+Tags = Mapping[str, Collection[str]]
+"""Each listed word's parts of speech, and `PL` for a plural. Most rare words have none."""
+
 _JOIN = "\N{ZERO WIDTH NON-JOINER}"
 _CONTINUOUS = (f"می{_JOIN}", f"نمی{_JOIN}", "می", "نمی")
 _PERSONS = ("م", "ی", "یم", "ید", "ند")
 _PERFECTS = tuple(f"ه{_JOIN}{person}" for person in ("ام", "ای", "ایم", "اید", "اند", "است"))
-_PLURALS = ("ها", "های", "هایی", "ان", "انی", "یان", "ات", "اتی", "ین")
-_NOUN_ENDINGS = (*_PLURALS, "ی", "ای", "یی", "تر", "تری", "ترین", "ش", "اش", "شان", "هایش", "ند")
-_COPULAS = ("است", "هست", "نیست")
+_COPULA, _COPULA_STEMS = "هست", ("هست", "نیست")
 # With other endings and no prefix, a listed word is likelier to be itself: مردم is "people".
 _SURE_ENDINGS = ("", "ه", "ن", "د", "ند")
+
+_PLURALS = ("ها", "های", "هایی")
+_LEARNED_PLURALS = ("ان", "انی", "یان", "ات", "اتی", "ین", "ون")
+_OTHER_ENDINGS = ("ی", "ای", "یی", "تر", "تری", "ترین", "ش", "اش", "شان", "هایش", "ند")
+# A shorter word and a learned plural spell another word by chance, as میدان does.
+_SHORTEST_SINGULAR = 4
+_COMMON = 2e-5
+_HAMZA = "\N{ARABIC HAMZA ABOVE}"
+_UNJOINING = tuple("اآدذرزژو")
 
 
 def hazm(context: Workspace) -> Iterator[Inflection]:
     folder, used = package_folder(context, "hazm") / "hazm" / "data", frequent(context)
-    rows = (line.split("\t") for line in (folder / "words.dat").read_text("utf-8").splitlines())
+    words, verbs = ((folder / name).read_text("utf-8") for name in ("words.dat", "verbs.dat"))
+    rows = (line.split("\t") for line in words.splitlines())
     tags = {word: set(listed.split(",")) - {"0"} for word, _, listed in rows}
-    verbs = set()
-    for word in (copula + person for copula in _COPULAS[1:] for person in ("", *_PERSONS)):
-        verbs.add(word)
-        yield Inflection("هست", word, "V", (), "", 0)
-    for line in (folder / "verbs.dat").read_text("utf-8").splitlines():
-        past, _, present = line.partition("#")
-        for word, is_sure in (
-            _verb_forms(past, present)
-            if past in used and present and present not in _COPULAS
-            else ()
-        ):
-            if word in used and (is_sure or not tags.get(word)):
-                verbs.add(word)
-                yield Inflection(past, word, "V", (), "", 0)
-    plurals = {word for word in tags if "PL" in tags[word] or word.endswith(_PLURALS[:3])}
-    lemmas = [word for word in tags if word not in verbs and word not in plurals]
     grammar = SuffixGrammar(read_grammar(context.folder / "grammar.toml"))
-    for lemma in (word for word in lemmas if tags[word] or word in used):
-        yield Inflection(lemma, lemma, "N", (), "", 0)
-        forms = [word for word in _noun_forms(lemma) if word in plurals or not tags.get(word)]
-        forms += (
-            [lemma + "ی"] if lemma.endswith(("ا", "و")) else []
-        )  # it only links to the next word
-        forms += [word for word in grammar.stems(lemma, "broken_plural") if word in plurals]
-        for word in forms if len(lemma) > 1 and tags[lemma] else ():
-            # The frequencies are few, and any noun in use has these plurals.
-            is_likely = lemma in used and "N" in tags[lemma] and word.endswith(_PLURALS[:2])
-            if (word in used or is_likely) and word not in verbs:
-                yield Inflection(lemma, word, "N", (), "", 0)
+    conjugated = list(_verbs(verbs.splitlines(), tags, used))
+    verb_forms = {word for _, word in conjugated}
+    declined = [pair for pair in _nouns(grammar, tags, used) if pair[1] not in verb_forms]
+    plurals = {word for lemma, word in declined if word != f"{lemma}ی" or lemma[-1] in "او"}
+    declined = [(lemma, word) for lemma, word in declined if lemma not in plurals]
+    forms = verb_forms | {word for _, word in declined}
+    bare = (word for word in tags if (tags[word] or word in used) and word not in forms)
+    yield from (Inflection(lemma, word, "V", (), "", 0) for lemma, word in conjugated)
+    yield from (Inflection(lemma, word, "N", (), "", 0) for lemma, word in declined)
+    yield from (Inflection(word, word, "N", (), "", 0) for word in bare)
 
 
-def _noun_forms(lemma: str) -> Iterator[str]:
-    yield from (lemma + joint + ending for joint in ("", _JOIN) for ending in _NOUN_ENDINGS)
-    if lemma.endswith("ه"):
-        yield from (lemma[:-1] + ending for ending in ("ات", "گان"))
+def _verbs(lines: Iterable[str], tags: Tags, used: Collection[str]) -> Iterator[tuple[str, str]]:
+    """A verb is listed as its past stem, which is its lemma, and its present stem."""
+    yield from ((_COPULA, stem + person) for stem in _COPULA_STEMS for person in ("", *_PERSONS))
+    for past, _, present in (line.partition("#") for line in lines):
+        if past in used and present and present not in ("است", *_COPULA_STEMS):
+            for word, is_sure in _verb_forms(past, present):
+                # The frequencies are few, and no other word is spelled with a verb's joiner.
+                if _JOIN in word or (word in used and (is_sure or not tags.get(word))):
+                    yield past, word
 
 
 def _verb_forms(past: str, present: str) -> Iterator[tuple[str, bool]]:
@@ -67,6 +65,43 @@ def _verb_forms(past: str, present: str) -> Iterator[tuple[str, bool]]:
     for stem, own in endings.items():
         glided = {"آ": "یا", "ا": "ی"}.get(stem[0], stem[0]) + stem[1:]
         for prefix, ending in product(("", "ب", "ن", *_CONTINUOUS), own):
-            if not (prefix == "ب" and stem == past):
+            if not (prefix == "ب" and stem == past) and not (
+                prefix and ending in ("ن", *_PERFECTS)
+            ):
                 word = prefix + (glided if prefix in ("ب", "ن") else stem) + ending
                 yield word, prefix in _CONTINUOUS or (not prefix and ending in _SURE_ENDINGS)
+        if stem == present:
+            yield f"ب{glided}", False  # the imperative
+
+
+def _nouns(
+    grammar: SuffixGrammar, tags: Tags, used: Mapping[str, float]
+) -> Iterator[tuple[str, str]]:
+    def is_plural(word: str) -> bool:
+        return "PL" in tags.get(word, ())
+
+    for lemma in tags:
+        if len(lemma) < 2 or lemma in _COPULA_STEMS or not (tags[lemma] or lemma in used):
+            continue
+        plurals, others = _with(lemma, _PLURALS), _with(lemma, _OTHER_ENDINGS)
+        learned = _with(lemma, _LEARNED_PLURALS)
+        if lemma.endswith("ه"):
+            learned += [lemma[:-1] + ending for ending in ("ات", "گان")]
+            others += [lemma + _HAMZA, f"{lemma}{_JOIN}ات", f"{lemma}{_JOIN}ام"]
+        is_long = len(lemma) >= _SHORTEST_SINGULAR
+        forms = [word for word in plurals + learned if is_long or is_plural(word)]
+        forms += [word for word in plurals + learned + others if not tags.get(word)]
+        forms += filter(is_plural, grammar.stems(lemma, "broken_plural"))
+        if lemma.endswith(("ا", "و")):
+            forms.append(f"{lemma}ی")  # it only links to the next word
+        # The frequencies are few, so a word that they have gets forms that they lack.
+        likely = plurals if lemma in used and not is_plural(lemma) else []
+        likely += others if likely and used[lemma] >= _COMMON else []
+        for word in dict.fromkeys(forms):
+            if word != lemma and (word in used or word in likely):
+                yield lemma, word
+
+
+def _with(lemma: str, endings: Iterable[str]) -> list[str]:
+    joints = ("",) if lemma.endswith(_UNJOINING) else ("", _JOIN)
+    return [lemma + joint + ending for ending in endings for joint in joints]

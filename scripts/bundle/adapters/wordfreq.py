@@ -54,5 +54,5 @@ def counts(context: Workspace, name: str) -> Iterator[tuple[str, float]]:
 
 def _buckets(context: Workspace, name: str) -> Buckets:
     path = package_folder(context, "wordfreq") / "wordfreq" / "data" / f"{name}.msgpack.gz"
-    _header, *buckets = msgpack.unpackb(gzip.decompress(path.read_bytes()))
-    return buckets
+    parts: list[list[str]] = msgpack.unpackb(gzip.decompress(path.read_bytes()))
+    return parts[1:]  # after a header

@@ -2,21 +2,32 @@
 
 import json
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import click
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import any_model_option, corpus_options, load_any_tokenizer
-from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
-from morphpiece.corpus import read_corpus
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT, is_bundled, names_a_file
+from morphpiece.corpus import corpus_files, read_corpus
 from morphpiece.evaluation import comparison
 from morphpiece.evaluation.gold import read_golds
 from morphpiece.evaluation.page import page
-from morphpiece.evaluation.scores import formatted, label_of, score_analyzer, score_tokenizer
-from morphpiece.evaluation.subjects import load_subject, our_subject
+from morphpiece.evaluation.scores import (
+    Files,
+    Scores,
+    formatted,
+    label_of,
+    score_analyzer_files,
+    score_files,
+)
+from morphpiece.evaluation.subjects import Subject, load_subject, our_subject
+from morphpiece.portable.folder import TIKTOKEN, TOKENIZER
 from morphpiece.progress import showing_progress
 from morphpiece.storage.files import replacing
+
+_ROW_KEYS = "fertility fallback_share split_share byte_rate round_trip_failures".split()
 
 _gold = click.option(
     "--gold",
@@ -55,20 +66,23 @@ def evaluate(
     if guess and not analyzer:
         raise click.UsageError("A tokenizer never guesses; --guess goes with --analyzer.")
     golds = read_golds(gold_files, encoding=encoding)
-    texts = (
-        read_corpus(corpus, field=field, document=document, encoding=encoding) if corpus else None
-    )
+    files = _files(corpus, field, document, encoding) if corpus else None
     with showing_progress(sys.stderr.isatty()):
         if analyzer:
-            scores = score_analyzer(Analyzer.load(analyzer), texts, golds, guess=guess)
+            scores, by_file = score_analyzer_files(
+                Analyzer.load(analyzer), files, golds, guess=guess
+            )
         else:
-            scores = score_tokenizer(our_subject(model, load_any_tokenizer(model)), texts, golds)
+            scores, by_file = score_files(_subject(model, model), files, golds)
     if as_json:
-        click.echo(json.dumps(scores, indent=2, ensure_ascii=False))
+        everything = {**scores, "files": by_file} if by_file else scores
+        click.echo(json.dumps(everything, indent=2, ensure_ascii=False))
         return
     width = max(len(label_of(key)) for key in scores)
     for key, value in scores.items():
         click.echo(f"{label_of(key):<{width}}  {formatted(value):>8}")
+    if by_file:
+        click.echo(f"\n{_rows(by_file)}")
 
 
 @click.command(context_settings={"show_default": True})
@@ -118,9 +132,9 @@ def compare(
         raise click.UsageError("--keep-whole takes whole numbers, as in 0,1000.")
     with showing_progress():
         compared = comparison.compare(
-            our_subject(f"morphpiece {Path(model).name}", load_any_tokenizer(model)),
+            _subject(f"morphpiece {Path(model).name}", model),
             [load_subject(name) for name in others],
-            read_corpus(corpus, field=field, document=document, encoding=encoding),
+            _files(corpus, field, document, encoding),
             read_golds(gold_files, encoding=encoding),
             baselines=_items(baselines),
             keep_whole=list(map(int, _items(keep_whole))),
@@ -130,6 +144,38 @@ def compare(
     with replacing(output) as temporary:
         temporary.write_text(page(compared, title), "utf-8", errors="replace")
     click.echo(f"Wrote {output}.", err=True)
+
+
+def _subject(title: str, model: str) -> Subject:
+    """A tokenizer of ours has the title. Any other goes by its own name."""
+    path = Path(model, TOKENIZER) if Path(model).is_dir() else Path(model)
+    is_foreign = path.suffix in (".json", ".model") and not path.with_name(TIKTOKEN).is_file()
+    if is_foreign and path.is_file() and (names_a_file(model) or not is_bundled(model)):
+        return load_subject(model)
+    return our_subject(title, load_any_tokenizer(model))
+
+
+def _files(corpus: tuple[str, ...], field: str, document: str, encoding: str | None) -> Files:
+    """A file that is named twice is read twice."""
+    named = defaultdict(list)
+    for path in corpus_files(corpus):
+        named[str(path)].append(path)
+    return {
+        name: read_corpus(paths, field=field, document=document, encoding=encoding)
+        for name, paths in named.items()
+    }
+
+
+def _rows(by_file: dict[str, Scores]) -> str:
+    """The measures by which one language is seen to suffer. JSON has them all."""
+    keys = [key for key in _ROW_KEYS if any(key in scores for scores in by_file.values())]
+    rows = [["file", *map(label_of, keys)]]
+    for name, scores in by_file.items():
+        rows.append([name, *(formatted(scores[key]) if key in scores else "–" for key in keys)])
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join(
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
+    )
 
 
 def _items(option: str) -> list[str]:

@@ -111,7 +111,7 @@ def any_model_option(command: Command) -> Command:
         type=MODEL,
         default="eng",
         metavar="MODEL",
-        help="A bundled language, a tokenizer file or a portable folder.",
+        help="A bundled name, a tokenizer file or a portable folder.",
     )(command)
 
 

@@ -1,14 +1,14 @@
 """Our tokenizer beside others, on the same text."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.evaluation.baselines import BASELINES
 from morphpiece.evaluation.gold import Gold
-from morphpiece.evaluation.scores import Scores, score_tokenizer
+from morphpiece.evaluation.scores import Files, Scores, score_files
 from morphpiece.evaluation.subjects import Subject, our_subject
 from morphpiece.portable import distil
 from morphpiece.portable.teachers import splits_words
@@ -30,6 +30,7 @@ _NUMBERS = "12345 + 678 = 13023 (3.5%, 1999-12-31)"
 class Result(NamedTuple):
     subject: Subject
     scores: Scores
+    by_file: dict[str, Scores]
     keep_whole: int | None = None
     """Set where this is our tokenizer, trained again on the corpus."""
 
@@ -45,7 +46,7 @@ class Comparison:
 def compare(
     ours: Subject,
     others: Sequence[Subject],
-    texts: Iterable[str],
+    texts: Iterable[str] | Files,
     golds: Sequence[Gold],
     *,
     baselines: Sequence[str],
@@ -53,7 +54,9 @@ def compare(
     samples: Sequence[str] = (),
 ) -> Comparison:
     """Whatever is trained here sees nine tenths of the texts. All are scored on the rest."""
-    training, held_out = _split(texts, trains=bool(baselines or keep_whole))
+    files = texts if isinstance(texts, Mapping) else {"": texts}
+    training, scored = _split(files, trains=bool(baselines or (keep_whole and ours.ours)))
+    held_out = [text for each in scored.values() for text in each]
     trained = [
         BASELINES[name](training, ours.vocab_size)
         for name in track(baselines, "Training baselines")
@@ -74,23 +77,25 @@ def compare(
     by_fit = sorted(dict.fromkeys(held_out), key=lambda text: abs(len(text) - _SAMPLE_LENGTH))
     chosen = [text[: 4 * _SAMPLE_LENGTH] for text in by_fit[:_SAMPLES]]
     return Comparison(
-        [Result(each, score_tokenizer(each, held_out, golds), kept) for each, kept in subjects],
+        [Result(each, *score_files(each, scored, golds), kept) for each, kept in subjects],
         [*(samples or chosen), _NUMBERS],
         len(training),
         len(held_out),
     )
 
 
-def _split(texts: Iterable[str], *, trains: bool) -> tuple[list[str], list[str]]:
+def _split(files: Files, *, trains: bool) -> tuple[list[str], dict[str, list[str]]]:
     """By hash, so that every source is on both sides and a repeated text on only one."""
     training: list[str] = []
-    held_out: list[str] = []
-    for text in filter(str.strip, texts):
-        data = text.encode(errors="replace")  # the other libraries refuse lone surrogates
-        is_held = not trains or zlib.crc32(data) % _HOLD_OUT_ONE_IN == 0
-        (held_out if is_held else training).append(data.decode())
-    if not (training or held_out):
+    held_out: dict[str, list[str]] = {name: [] for name in files}
+    for name, texts in files.items():
+        for text in filter(str.strip, texts):
+            data = text.encode(errors="replace")  # the other libraries refuse lone surrogates
+            is_held = not trains or zlib.crc32(data) % _HOLD_OUT_ONE_IN == 0
+            (held_out[name] if is_held else training).append(data.decode())
+    has_held_out = any(held_out.values())
+    if not (training or has_held_out):
         raise MorphPieceError("the corpus is empty; give a file of running text")
-    if trains and not (training and held_out):
+    if trains and not (training and has_held_out):
         raise MorphPieceError("the corpus has too few different texts to hold some out; give more")
     return training, held_out

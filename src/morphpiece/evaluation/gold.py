@@ -10,6 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.evaluation.sentences import Sentence, sentences_of
 from morphpiece.storage.delimiters import delimiters
 from morphpiece.storage.documents import documents
 from morphpiece.storage.files import StrPath
@@ -37,6 +38,7 @@ class Gold:
     """A word or a sentence, and its pieces."""
     lemmas: list[tuple[str, str]] = field(default_factory=list)
     """The form and the lemma of a treebank's nouns, verbs and adjectives."""
+    sentences: list[Sentence] = field(default_factory=list)
 
     @property
     def has_sentences(self) -> bool:
@@ -63,12 +65,14 @@ def read_gold(path: StrPath, *, encoding: str | None = None) -> Gold:
         rows = list(records(document, delimiter))
         if 2 * sum(_is_token(row.cells) for row in rows) > len(rows):
             tokens = _fitting(rows, _is_token, document.name, "a token with ten cells")
-            gold.lemmas.extend(_form_and_lemma(row) for row in tokens if row[3] in _INFLECTING)
+            inflecting = (row.cells for row in tokens if row.cells[3] in _INFLECTING)
+            gold.lemmas.extend(map(_form_and_lemma, inflecting))
+            gold.sentences.extend(sentences_of(document, tokens))
         elif lines := _as_they_stand(rows, document.name):
             gold.lines.extend(lines)
         else:
             return Gold(gold.name, _listed_words(path, encoding))
-    if not gold.lines and not gold.lemmas:
+    if not gold.lines and not gold.sentences:
         raise MorphPieceError(f"{path} is no gold file (it has no words to score); {_REMEDY}")
     return gold
 
@@ -107,7 +111,7 @@ def _as_they_stand(rows: list[Record], name: str) -> list[tuple[str, list[str]]]
         return fits(cells) and (mark in cells[split] or spells(cells[text], pieces(cells)))
 
     fitting = _fitting(rows, fits, name, "a text and its pieces", None if headers else starts)
-    return [(cells[text], pieces(cells)) for cells in fitting]
+    return [(row.cells[text], pieces(row.cells)) for row in fitting]
 
 
 def _columns(rows: list[Cells], roles: Roles | None) -> tuple[int, int, str] | None:
@@ -132,7 +136,7 @@ def _fitting(
     name: str,
     expected: str,
     starts: Callable[[Cells], bool] | None = None,
-) -> list[Cells]:
+) -> list[Record]:
     """The rows from the first that `starts` the data. Every one of them must fit."""
     first = next((at for at, row in enumerate(rows[:_TOP_ROWS]) if (starts or fits)(row.cells)), 0)
     for at, (line, cells, fault) in enumerate(rows):
@@ -141,7 +145,7 @@ def _fitting(
             if at >= first:
                 raise MorphPieceError(f"{name}:{line}: {fault or f'{text} is not {expected}'}")
             warnings.warn(f"{name}:{line}: took {text} for a title or a header", stacklevel=1)
-    return [row.cells for row in rows[first:]]
+    return rows[first:]
 
 
 def _listed_words(path: StrPath, encoding: str | None) -> list[tuple[str, list[str]]]:

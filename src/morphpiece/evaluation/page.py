@@ -71,10 +71,11 @@ def page(comparison: Comparison, title: str) -> str:
         keep_trailing_newline=True,
     )
     templates.filters |= {"formatted": formatted, "label": label_of}
+    keys = dict.fromkeys(key for result in comparison.results for key in result.scores)
     return templates.get_template("page.html").render(
         title=title,
         comparison=comparison,
-        keys=list(dict.fromkeys(key for result in comparison.results for key in result.scores)),
+        keys=[key for key in keys if not key.startswith("n_")],  # counts are alike in every row
         plot=_plot(comparison.results),
         tokens_of=_tokens,
     )

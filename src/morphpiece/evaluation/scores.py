@@ -3,8 +3,10 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import NamedTuple
 from unicodedata import is_normalized
 
 from morphpiece.analysis import Analysis
@@ -14,12 +16,22 @@ from morphpiece.evaluation import measures
 from morphpiece.evaluation.gold import Gold
 from morphpiece.evaluation.measures import Analyze, percent
 from morphpiece.evaluation.subjects import Subject
+from morphpiece.evaluation.treebank import SHARES, treebank_scores
 from morphpiece.progress import track
 from morphpiece.text.alignment import Span
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.vocabulary import Kind
 
 Scores = dict[str, float]
+Files = Mapping[str, Iterable[str]]
+"""The documents of each of a corpus's files, by its name."""
+
+
+class Report(NamedTuple):
+    pooled: Scores
+    by_file: dict[str, Scores]
+    """Empty for a single file. One without words is left out."""
+
 
 _SPLIT = (Kind.PREFIX, Kind.SUFFIX, Kind.JOINT)
 _BYTE_TOKEN = re.compile(r"<0x[0-9A-F]{2}>")
@@ -39,6 +51,9 @@ _LABELS = {
     "morpheme_f1": "morpheme F1",
     "boundary_f1": "boundary F1",
     "stem_sharing": "stem sharing, %",
+    **{name: f"{name}, %" for name in SHARES},
+    **{name: name for name in ("tokens_per_word", "tokens_per_name")},
+    **{f"n_{whole}": f"n_{whole}" for whole in SHARES.values()},
 }
 
 
@@ -54,12 +69,32 @@ def formatted(value: float) -> str:
 def score_tokenizer(
     subject: Subject, texts: Iterable[str] | None, golds: Sequence[Gold] = ()
 ) -> Scores:
+    return score_files(subject, None if texts is None else {"": texts}, golds).pooled
+
+
+def score_files(subject: Subject, files: Files | None, golds: Sequence[Gold] = ()) -> Report:
     def surface_pieces(word: str) -> list[str]:
         return [word[start:end] for start, end in dict.fromkeys(subject.spans(word))]
 
-    analyze = _as_encoded(subject.ours) if subject.ours else None
-    scores = {"vocab_size": subject.vocab_size} if texts is None else _corpus_scores(subject, texts)
-    return {**scores, **_gold_scores(golds, analyze, surface_pieces, subject.spans)}
+    analyze = cache(_as_encoded(subject.ours)) if subject.ours else None
+    pooled: Scores = {"vocab_size": subject.vocab_size}
+    by_file = {}
+    if files is not None:
+        total, is_byte = _Counts(), cache(partial(_is_byte, subject))
+        for name, texts in files.items():
+            counts = _count(subject, texts)
+            total.add(counts)
+            if len(files) > 1 and counts.used and counts.spaced_words:
+                by_file[name] = _corpus_scores(subject, counts, analyze, is_byte)
+        if not total.spaced_words or not total.used:
+            raise MorphPieceError("the corpus is empty; give a file of running text")
+        _warn_of_decomposed(total.words)
+        pooled |= _corpus_scores(subject, total, analyze, is_byte)
+    pooled |= _gold_scores(golds, analyze, surface_pieces, subject.spans)
+    for gold in golds:
+        scores = treebank_scores(subject, gold.sentences) if gold.sentences else {}
+        pooled |= {f"{measure}:{gold.name}": value for measure, value in scores.items()}
+    return Report(pooled, by_file)
 
 
 def _as_encoded(tokenizer: Tokenizer) -> Analyze:
@@ -75,54 +110,82 @@ def _as_encoded(tokenizer: Tokenizer) -> Analyze:
     return analyze
 
 
-def _corpus_scores(subject: Subject, texts: Iterable[str]) -> Scores:
-    """It reads `texts` once, and keeps only counts."""
-    used: Counter[int] = Counter()
-    words: Counter[str] = Counter()
-    size = spaced_words = failures = 0
+@dataclass
+class _Counts:
+    """All that is kept of a corpus, which is read once."""
+
+    used: Counter[int] = field(default_factory=Counter)
+    words: Counter[str] = field(default_factory=Counter)
+    size: int = 0
+    spaced_words: int = 0
+    failures: int = 0
+
+    def add(self, other: "_Counts") -> None:
+        self.used.update(other.used)
+        self.words.update(other.words)
+        self.size += other.size
+        self.spaced_words += other.spaced_words
+        self.failures += other.failures
+
+
+def _count(subject: Subject, texts: Iterable[str]) -> _Counts:
+    counts = _Counts()
     for text in track(texts, f"Scoring {subject.name}"):
         ids = subject.encode(text)
-        used.update(ids)
-        size += len(text.encode(errors="surrogatepass"))
-        spaced_words += len(text.split())
-        failures += subject.decode(ids) != text
+        counts.used.update(ids)
+        counts.size += len(text.encode(errors="surrogatepass"))
+        counts.spaced_words += len(text.split())
+        counts.failures += subject.decode(ids) != text
         if subject.ours:
-            words.update(measures.lower_case_words([text]))
-    if not spaced_words or not used:
-        raise MorphPieceError("the corpus is empty; give a file of running text")
+            counts.words.update(measures.lower_case_words([text]))
+    return counts
 
-    def is_byte(at: int) -> bool:
-        is_partial = at != subject.unknown_id and "\ufffd" in subject.decode([at])
-        return is_partial or bool(_BYTE_TOKEN.fullmatch(subject.token(at)))
 
-    tokens = used.total()
+def _is_byte(subject: Subject, at: int) -> bool:
+    is_partial = at != subject.unknown_id and "\ufffd" in subject.decode([at])
+    return is_partial or bool(_BYTE_TOKEN.fullmatch(subject.token(at)))
+
+
+def _corpus_scores(
+    subject: Subject, counts: _Counts, analyze: Analyze | None, is_byte: Callable[[int], bool]
+) -> Scores:
+    used, tokens = counts.used, counts.used.total()
     return {
-        "vocab_size": subject.vocab_size,
-        "fertility": tokens / spaced_words,
-        "bytes_per_token": size / tokens,
-        **(_routes(words, _as_encoded(subject.ours)) if subject.ours else {}),
+        "fertility": tokens / counts.spaced_words,
+        "bytes_per_token": counts.size / tokens,
+        **(_routes(counts.words, analyze) if analyze else {}),
         "unknown_rate": percent(sum(used[at] for at in used if at == subject.unknown_id), tokens),
         "byte_rate": percent(sum(used[at] for at in used if is_byte(at)), tokens),
         "vocabulary_use": percent(len(used), subject.vocab_size),
         "renyi_efficiency": measures.renyi_efficiency(used.values(), subject.vocab_size),
-        "round_trip_failures": failures,
+        "round_trip_failures": counts.failures,
     }
 
 
 def score_analyzer(
     analyzer: Analyzer, texts: Iterable[str] | None, golds: Sequence[Gold], *, guess: bool
 ) -> Scores:
+    files = None if texts is None else {"": texts}
+    return score_analyzer_files(analyzer, files, golds, guess=guess).pooled
+
+
+def score_analyzer_files(
+    analyzer: Analyzer, files: Files | None, golds: Sequence[Gold], *, guess: bool
+) -> Report:
     @cache
     def analyze(word: str) -> Analysis:
         whole = Analysis((word,), ((0, len(word)),), "fallback")
         return analyzer.analyze(word, guess=guess) or whole
 
-    scores = {}
-    if texts is not None:
-        if not (words := measures.lower_case_words(texts)):
-            raise MorphPieceError("the corpus has no words without a capital; give running text")
-        scores = _routes(words, analyze)
-    return scores | _gold_scores(golds, analyze, str.split, lambda word: analyze(word).spans)
+    words = {name: measures.lower_case_words(texts) for name, texts in (files or {}).items()}
+    every = sum(words.values(), Counter[str]())
+    if files is not None and not every:
+        raise MorphPieceError("the corpus has no words without a capital; give running text")
+    _warn_of_decomposed(every)
+    pooled = _routes(every, analyze)
+    pooled |= _gold_scores(golds, analyze, str.split, lambda word: analyze(word).spans)
+    several = words if len(words) > 1 else {}
+    return Report(pooled, {name: _routes(each, analyze) for name, each in several.items() if each})
 
 
 def gold_morpheme_f1(gold: Gold, pieces_of: Callable[[str], Sequence[str]]) -> float:
@@ -138,16 +201,17 @@ def gold_morpheme_f1(gold: Gold, pieces_of: Callable[[str], Sequence[str]]) -> f
 
 
 def _routes(words: Counter[str], analyze: Analyze) -> Scores:
-    if not words:
-        return {}
+    shares = measures.routes(words, analyze)._asdict() if words else {}
+    return {f"{route}_share": share for route, share in shares.items()}
+
+
+def _warn_of_decomposed(words: Counter[str]) -> None:
     if decomposed := sum(n for word, n in words.items() if not is_normalized("NFC", word)):
         warnings.warn(
             f"{decomposed:,} words are not in NFC, so no table lists them; "
             "convert the text, or train with --normalize nfc",
             stacklevel=1,
         )
-    shares = measures.routes(words, analyze)._asdict()
-    return {f"{route}_share": share for route, share in shares.items()}
 
 
 def _gold_scores(

@@ -41,6 +41,7 @@ class Orthography:
     capitals: dict[str, str] = field(default_factory=dict)
     suffix_marks: str = APOSTROPHES
     elisions: str = ""
+    cites_endings: bool = False
 
     def lower(self, text: str) -> str:
         return text.translate(self._to_small).lower()

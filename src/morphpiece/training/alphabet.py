@@ -29,15 +29,14 @@ def count_characters(units: Counter[Unit], stems: Iterable[Token]) -> Counter[To
 
 def capitals(characters: Counter[Token]) -> list[Token]:
     """Those of the usual letters, for the acronyms and headings that a list of words lacks."""
+    letters: Counter[str] = Counter()
+    for token, count in sorted(characters.items()):
+        capital = token.text.upper()
+        if not capital.isascii() and capital != token.text == capital.lower():
+            letters[capital] += count
     least = _USUAL_SHARE * characters.total()
-    return [
-        Token(kind, token.text.upper())
-        for token in sorted(sorted(characters), key=characters.__getitem__, reverse=True)
-        if token.kind is Kind.CONTINUATION and characters[token] >= least
-        if not token.text.isascii()
-        and token.text == token.text.upper().lower() != token.text.upper()
-        for kind in _WORD_KINDS
-    ]
+    usual = (letter for letter, count in letters.most_common() if count >= least)
+    return [Token(kind, letter) for letter in usual for kind in _WORD_KINDS]
 
 
 def digit_sets(characters: Counter[Token]) -> list[Token]:

@@ -31,6 +31,7 @@ from morphpiece.vocabulary import BYTES, JOINT, NO_SPACE, SPACE, SURROGATE, VARI
 
 _LARGE_TABLE = 20_000
 _LEAST_AFFIX_WORDS = 5
+_COMMON_AFFIX_SHARE = 1e-4  # an affix of few words needs an id all the same, if those are common
 _SHARE_OF_NON_WORDS = 0.03
 _SHARE_OF_LIKELY_CLUSTERS = 0.25
 _LIKELY_FOR_EACH_RARE = 4
@@ -117,10 +118,14 @@ def select_tokens(
     listed, used = _morpheme_counts(model, units, readings)
     least = _LEAST_AFFIX_WORDS if len(model.morphology.lookup.words) >= _LARGE_TABLE else 1
     morphemes = sorted(listed, key=lambda token: (-used[token], -listed[token], token))
+    often = _COMMON_AFFIX_SHARE * units.total()
     affixes = [
         token
         for token in morphemes
-        if token.kind is not Kind.STEM and (listed[token] >= least or listed[token] == 0)
+        if token.kind is not Kind.STEM
+        if listed[token] >= least
+        or listed[token] == 0
+        or (listed[token] > 1 and used[token] > often)
     ]
     chosen.take(affixes, 1 / 2)
     stems = [token for token in listed if token.kind is Kind.STEM]

@@ -34,7 +34,7 @@ def add_by_analogy(
     set_aside = {
         word: lexicon.readings.pop(word)
         for word in sorted(doubtful)
-        if word in frequent and lexicon.readings[word].part == UNINFLECTED
+        if caseless(word) in frequent and lexicon.readings[word].part == UNINFLECTED
     }
     _add_forms(lexicon, frames, lexicon.unknown(frequent), names)
     compounds = Compounds(lexicon)

@@ -23,7 +23,8 @@ _MOST_EXCESS_BY_ANALOGY = 2.5
 # Short words are spelled like forms of others by chance, as `casa` is like one of `caso`.
 _SHORT_BASE, _MOST_EXCESS_OF_SHORT = 4, 0.5
 # A lexeme stands by itself if this share of it is in forms that the other cannot make.
-_OWN_SHARE = 0.2
+# Several such forms need less.
+_OWN_SHARE, _MANY_FORMS = 0.2, 3
 # How much likelier than the dictionary's choice a lexeme must be that only analogy offers.
 _LEAST_ODDS = 3.0
 _MOST_SHORTFALL = 10.0
@@ -121,11 +122,11 @@ class _Contest:
                 continue
             shared = [word for word in words if self._expected(word, rival)]
             seen = sum(frequencies[word] for word in shared)
-            if seen >= (1 - _OWN_SHARE) * self.families[lexeme]:
+            own_share = _OWN_SHARE / max(1, min(len(words) - len(shared), _MANY_FORMS))
+            if seen >= (1 - own_share) * self.families[lexeme]:
                 expected = sum(self._expected(word, rival) for word in shared)
-                claims.append(
-                    (self._most_excess(rival, is_listed) * expected / seen, rival, shared)
-                )
+                odds = self._most_excess(rival, is_listed) * expected / seen
+                claims.append((odds, rival, shared))
         if claims and (best := max(claims))[0] >= 1:
             for word in best[2]:
                 self._move(word, best[1])
@@ -134,14 +135,14 @@ class _Contest:
         lexeme, seen = self._lexicon.readings[word], self._lexicon.frequencies[word]
         if not self._slot(word, lexeme):
             return  # an irregular form has nothing to be judged by, so the dictionary is believed
-        held = self._likelihood(word, lexeme)
+        held = self._expected(word, lexeme) * self._plainness(word, lexeme)
         claims = [(held, lexeme)]
         for rival, is_listed in rivals.items():
-            claim = self._likelihood(word, rival)
+            plainness = self._plainness(word, rival)
+            claim = self._expected(word, rival) * plainness
             # Analogy must explain what the dictionary cannot, and foretell no more than is seen.
-            if is_listed or (
-                _LEAST_ODDS * held < min(claim, seen) and claim < _MOST_SHORTFALL * seen
-            ):
+            explains = _LEAST_ODDS * held < plainness * min(claim, seen)
+            if is_listed or (explains and claim < _MOST_SHORTFALL * seen):
                 claims.append((claim, rival))
         self._move(word, max(claims, key=itemgetter(0))[1])
 
@@ -160,9 +161,10 @@ class _Contest:
             if self._slot(word, lexeme) and seen > excess * self._expected(word, lexeme):
                 self._move(word, Lexeme(word, UNINFLECTED))
 
-    def _likelihood(self, word: str, lexeme: Lexeme) -> float:
+    def _plainness(self, word: str, lexeme: Lexeme) -> float:
+        """Each change of the stem makes a reading less likely."""
         affixes = self._paradigms.affixes(word, lexeme)
-        return self._expected(word, lexeme) * _CHANGE_ODDS**affixes.changes if affixes else 0.0
+        return _CHANGE_ODDS**affixes.changes if affixes else 0.0
 
     def _most_excess(self, rival: Lexeme, is_listed: bool) -> float:
         if is_listed:

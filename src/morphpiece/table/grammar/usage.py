@@ -36,9 +36,13 @@ class Usage:
 def frequent_words(frequencies: Frequencies, grammar: Grammar) -> dict[str, float]:
     """The folded words to analyse, the most frequent first."""
     ranked = sorted(frequencies.shares.items(), key=lambda item: (-item[1], item[0]))
+    # A word in the second spelling is given the split that it has in the first.
+    barred = {"#", *"".join(grammar.second_spelling.values())} - {*"".join(grammar.second_spelling)}
     words = (
         (word, share)
         for word, share in ranked
-        if grammar.word.fullmatch(word) and len(word) <= MAX_WORD_CHARACTERS and "#" not in word
+        if grammar.word.fullmatch(word)
+        and len(word) <= MAX_WORD_CHARACTERS
+        and barred.isdisjoint(word)
     )
     return dict(islice(words, MOST_WORDS))
