@@ -12,9 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import regex
+
 from morphpiece import MorphPieceError, Tokenizer
 
 GPT2, XLM_R = "openai-community/gpt2", "FacebookAI/xlm-roberta-base"
+WORD = regex.compile(r"[\p{L}\p{M}]+")
 
 
 class Expense(NamedTuple):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from bundle.adapters import wordfreq
-from bundle.adapters.zemberek import WITHOUT_CIRCUMFLEX, ZemberekParse, analyses, unigrams
+from bundle.adapters.zemberek import WITHOUT_CIRCUMFLEX, ZemberekParse, analyses, roots, unigrams
 from bundle.choices import derivations, fold, most_frequent, rows
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.definition import PARTICLE
@@ -15,6 +15,9 @@ from morphpiece.text.language import orthography
 _PARTICLES = {"Adv", "Conj", "Det", "Postp", "Ques"}
 # A word is a name if it comes before an apostrophe this often, against standing alone.
 _NAME_SHARE = 0.1
+_SHORTEST_UNSEEN = 5
+# Zemberek has one suffix for "their", but it is most often a plural and "its".
+_PARTS = {"ları": ("lar", "ı"), "leri": ("ler", "i")}
 
 
 def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
@@ -44,7 +47,9 @@ def segmentations(
         if len(entries.get(word, ())) > 1 and word not in choice.lemma_frequencies:
             del entries[word]
         entries[_capitalized(word)] = (_capitalized(word),)
-    return rows(entries, capitalized=_capitalized)
+    # The analyzer can split the forms of a stem that is too rare to have any in the frequencies.
+    unseen = {root: (root,) for root in roots(context) if len(root) >= _SHORTEST_UNSEEN}
+    return rows(unseen | entries, capitalized=_capitalized)
 
 
 def _readings(context: Workspace, word: str, found: list[ZemberekParse]) -> list[Candidate]:
@@ -65,7 +70,7 @@ def _reading(context: Workspace, word: str, analysis: ZemberekParse) -> Candidat
         stem,
         PARTICLE if analysis.pos in _PARTICLES else analysis.pos,
         tuple(tag for _, tag in written),
-        (stem, *(f"#{suffix}" for suffix, _ in written)),
+        (stem, *(f"#{part}" for suffix, _ in written for part in _PARTS.get(suffix, (suffix,)))),
     )
 
 

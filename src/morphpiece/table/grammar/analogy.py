@@ -1,6 +1,6 @@
 """Reading the frequent words that a dictionary lacks, by analogy with those that it has."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from morphpiece.table.grammar.frames import Frames
 from morphpiece.table.grammar.lexemes import Lexemes
@@ -36,7 +36,7 @@ def add_by_analogy(
         for word in sorted(doubtful)
         if caseless(word) in frequent and lexicon.readings[word].part == UNINFLECTED
     }
-    _add_forms(lexicon, frames, lexicon.unknown(frequent), names)
+    _add_forms(lexicon, frames, lexicon.unknown(frequent), names, set_aside)
     compounds = Compounds(lexicon)
     for folded, frequency in lexicon.unknown(frequent).items():
         if folded not in names and (reading := compounds.reading(folded, frequency)):
@@ -71,7 +71,11 @@ def capitalised_names(lexicon: Lexemes, words: Iterable[str], usage: Usage) -> s
 
 
 def _add_forms(
-    lexicon: Lexemes, frames: Frames, unknown: Mapping[str, float], names: set[str]
+    lexicon: Lexemes,
+    frames: Frames,
+    unknown: Mapping[str, float],
+    names: set[str],
+    doubtful: Container[str],
 ) -> None:
     """The forms of known lexemes, each going to the commonest that can have it."""
     families, paradigms = lexicon.families(), lexicon.paradigms
@@ -84,7 +88,9 @@ def _add_forms(
             if frequency and word not in lexicon.readings:
                 # What looks like a name must be a minor form to be a common word's.
                 limit = families[lexeme] * (0.1 if folded in names and not is_name else MOST_EXCESS)
-                if frequency <= limit and paradigms.affixes(word, lexeme):
+                affixes = paradigms.affixes(word, lexeme) if frequency <= limit else None
+                # With a change of the stem, an irregular form would pass for a form of anything.
+                if affixes and not (affixes.changes and word in doubtful):
                     lexicon.add(word, lexeme, frequency)
 
 
