@@ -4,6 +4,7 @@ import pytest
 
 from conftest import DATA, train
 from morphpiece import MorphPieceError, MorphTable, Tokenizer
+from morphpiece.table.entry import Entry
 
 
 def made_up_words(count):
@@ -142,3 +143,13 @@ def test_an_edited_row_is_honoured(tmp_path):
 def test_bad_options_name_their_cause(texts, options, cause):
     with pytest.raises(MorphPieceError, match=cause):
         Tokenizer.train(texts, **options)
+
+
+def test_a_rare_name_does_not_take_another_table_s_common_word_with_a_capital():
+    def table(language, word, morphemes, frequency):
+        return MorphTable([Entry(word, morphemes, frequency=frequency)], language=language)
+
+    tables = [table("fin", "Even", ("Eve", "#n"), 1e-6), table("eng", "even", ("even",), 1e-3)]
+    for shared, expected in (("commonest", ("even",)), ("earlier", ("Eve", "#n"))):
+        joint = Tokenizer.train(["Even so"], table=tables, shared_words=shared)
+        assert joint.analyze("Even").morphemes == expected

@@ -69,12 +69,21 @@ def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -
 
 def _merged(tables: list[dict[str, Entry]], shared_words: str) -> dict[str, Entry]:
     merged: dict[str, Entry] = {}
+    by_frequency = shared_words == "commonest"
     for entries in tables:
+        others = [each for each in tables if each is not entries and by_frequency]
         for word, entry in entries.items():
-            held = merged.setdefault(word, entry)
-            if shared_words == "commonest" and entry.frequency > held.frequency:
-                merged[word] = entry
+            if not any(_is_commoner_in_lower_case(entry, other) for other in others):
+                held = merged.setdefault(word, entry)
+                if by_frequency and entry.frequency > held.frequency:
+                    merged[word] = entry
     return merged
+
+
+def _is_commoner_in_lower_case(entry: Entry, table: dict[str, Entry]) -> bool:
+    """A Finnish name such as `Even` must not take the English word that starts a sentence."""
+    rival = None if entry.word in table else table.get(entry.word.lower())
+    return rival is not None and rival.frequency > entry.frequency
 
 
 def _transducer_of(
