@@ -22,6 +22,7 @@ Pairs = Iterator[tuple[str, str]]
 
 # So many forms of a lemma are enough to show its word class.
 _TELLING_FORMS = 3
+_LONG_S = "ſ"  # in old spellings, which fold to the frequencies of today's
 
 
 def simplemma(context: Workspace, *, code: str, rare_lemmas: bool = False) -> Pairs:
@@ -112,4 +113,6 @@ def _listed(
 def _is_plain(lemma: str, word: str) -> bool:
     """Both in lower case or both with one capital, unlike an abbreviation."""
     rest = lemma[1:] + word[1:]
-    return rest == rest.lower() and lemma.islower() == word.islower()
+    return (
+        rest == rest.lower() and lemma.islower() == word.islower() and _LONG_S not in lemma + word
+    )

@@ -24,7 +24,7 @@ _MOST_VOTES = 24
 _VERB_FORMS, _HOST_FORMS = 3, 6
 # A lemma that is spelled like a form of another (casa, casar) wins if it is this much commoner.
 _HOMOGRAPH_EXCESS = 4
-# A regular form beats an irregular one, unless its lemma is so much rarer (era: erar, ser).
+# A regular form beats an irregular one, unless its lemma is so much rarer.
 _FITTING_ODDS = 100
 
 
@@ -34,25 +34,24 @@ def best_rows(
     """For each word, the row whose lemma the grammar and the frequencies speak for."""
     best: dict[str, Inflection] = {}
     rivals: defaultdict[str, dict[str, Inflection]] = defaultdict(dict)
-    families: defaultdict[str, float] = defaultdict(float)
     inflected = {row.lemma for row in rows if row.word != row.lemma}
     for row in rows:
-        first = best.setdefault(row.word, row)
-        is_new = first is row or (
-            row.lemma != first.lemma and rivals[row.word].setdefault(row.lemma, row) is row
-        )
-        if is_new and row.word != row.lemma:
-            # A form that is a lemma too would lend its rival all its weight (folha, folhar).
-            families[row.lemma] += 0.0 if row.word in inflected else frequency(row.word)
+        if best.setdefault(row.word, row).lemma != row.lemma:
+            rivals[row.word].setdefault(row.lemma, row)
+    # A word that is in dispute would lend a rare lemma all its weight (era: ser, erar).
+    undisputed: defaultdict[str, float] = defaultdict(float)
+    for word, row in best.items():
+        if word not in rivals and word not in inflected:
+            undisputed[row.lemma] += frequency(word) if word != row.lemma else 0.0
 
     def merit(row: Inflection) -> tuple[float, str]:
-        own = frequency(row.lemma) + families.get(row.lemma, 0.0)
+        own = frequency(row.lemma) + undisputed.get(row.lemma, 0.0)
         if row.word == row.lemma:
             is_name = row.word[0].isupper() and not paradigms.capital_parts
-            fits, weight = is_name or row.lemma in families, own / _HOMOGRAPH_EXCESS
+            fits, weight = is_name or row.lemma in inflected, own / _HOMOGRAPH_EXCESS
         else:
             fits = any(paradigms.affixes(row.word, each) for each in paradigms.lexemes(row.lemma))
-            weight = frequency(row.lemma) if row.word in families else own
+            weight = frequency(row.lemma) if row.word in inflected else own
         return weight * (_FITTING_ODDS if fits else 1), row.lemma
 
     for word, others in rivals.items():

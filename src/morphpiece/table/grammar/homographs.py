@@ -122,8 +122,9 @@ class _Contest:
                 continue
             shared = [word for word in words if self._expected(word, rival)]
             seen = sum(frequencies[word] for word in shared)
-            own_share = _OWN_SHARE / max(1, min(len(words) - len(shared), _MANY_FORMS))
-            if seen >= (1 - own_share) * self.families[lexeme]:
+            own_forms = min(len(words) - len(shared), _MANY_FORMS)
+            is_slight = seen >= (1 - _OWN_SHARE / max(1, own_forms)) * self.families[lexeme]
+            if is_slight and (is_listed or own_forms < _MANY_FORMS):
                 expected = sum(self._expected(word, rival) for word in shared)
                 odds = self._most_excess(rival, is_listed) * expected / seen
                 claims.append((odds, rival, shared))

@@ -18,7 +18,8 @@ _GUESS_WEIGHT = 2
 # Below this share, a name is left to be read as the capitalised form of a common word.
 LEAST_NAME_SHARE = 0.3
 LEAST_RIVAL_SHARE = 0.02
-_MOST_FORM_EXCESS = 2
+_MOST_FORM_SHARE = 0.7
+_UNSURE_SHARE = 0.1
 
 
 def inner_words(lines: Iterable[str]) -> Counter[str]:
@@ -42,16 +43,24 @@ def weighed_lexicon(
         if len(lexemes := {readings[word] for word in words}) == 1:
             sure[lexemes.pop()] += frequency(words[0])
 
+    # Every form of a common word may be some surname's too, and a name is the less likely.
+    common: defaultdict[Lexeme, float] = defaultdict(float)
+    for word in sorted(readings) if not paradigms.capital_parts else ():
+        common[readings[word]] += frequency(word) if word.islower() else 0.0
     lexicon = Lexemes(paradigms)
     for words in rivals.values():
         if len(words) == 1:
             lexicon.add(words[0], readings[words[0]], frequency(words[0]))
             continue
-        guesses = [sure[readings[word]] * _plausibility(word, readings[word]) for word in words]
+        guesses = [
+            max(sure[lexeme], _UNSURE_SHARE * (common[lexeme] - frequency(word)))
+            * _plausibility(word, lexeme)
+            for word, lexeme in ((word, readings[word]) for word in words)
+        ]
         total = _GUESS_WEIGHT + sum(written[word] for word in words)
         for word, guess in zip(words, guesses, strict=True):
             share = (written[word] + _GUESS_WEIGHT * guess / sum(guesses)) / total
-            if paradigms.is_name(readings[word]) and _is_name_in_use(word, readings, sure, usage):
+            if paradigms.is_name(readings[word]) and _is_name_in_use(word, readings, common, usage):
                 share = max(share, usage.frequencies.capital_share(word), LEAST_NAME_SHARE)
             if share >= _least_share(word, readings, paradigms):
                 lexicon.add(word, readings[word], share * frequency(words[0]))
@@ -59,12 +68,11 @@ def weighed_lexicon(
 
 
 def _is_name_in_use(
-    name: str, readings: Mapping[str, Lexeme], sure: Mapping[Lexeme, float], usage: Usage
+    name: str, readings: Mapping[str, Lexeme], common: Mapping[Lexeme, float], usage: Usage
 ) -> bool:
     """It is seen with its capital, or is too frequent for the form that it is spelled like."""
-    rival = readings.get(small := name.lower())
-    is_form = rival is not None and rival.lemma != small
-    if rival and is_form and usage.frequencies.of(name) > _MOST_FORM_EXCESS * sure.get(rival, 0.0):
+    rival, seen = readings.get(name.lower()), usage.frequencies.of(name)
+    if rival and rival.lemma != name.lower() and seen > _MOST_FORM_SHARE * common.get(rival, 0.0):
         return True
     return usage.frequencies.capital_share(name) >= LISTED_NAME_SHARE
 

@@ -31,6 +31,7 @@ LEAST_ROOT_FREQUENCY = 1e-6
 # A dictionary in which fewer of the words are inflected is a list of lemmas.
 _LEAST_FORM_SHARE = 0.05
 
+_COMMON_FORM, _MOST_EXCESS = 1e-5, 3
 NOT_MADE = "the grammar does not make the form"
 
 
@@ -61,7 +62,13 @@ def split_by_grammar(
     if frequent:
         _reunite_lemmas(lexicon)
         frames = Frames(lexicon)
-        unexplained = add_by_analogy(lexicon, frames, frequent, usage, doubtful=unmade)
+        # A common form of a commoner lemma is irregular. Any other may be listed in error.
+        doubtful = [
+            word
+            for word in unmade & chosen.keys()
+            if not _COMMON_FORM <= frequency(word) <= _MOST_EXCESS * frequency(chosen[word].lemma)
+        ]
+        unexplained = add_by_analogy(lexicon, frames, frequent, usage, doubtful=doubtful)
         settle_homographs(lexicon, frames, forms, roots, usage)
         roots |= capitalised_names(lexicon, filter(str.istitle, lexicon.readings), usage)
     segmenter = LexemeSegmenter(lexicon, attested, roots)
