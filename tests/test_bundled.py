@@ -5,17 +5,39 @@ import json
 
 import pytest
 
-from conftest import FIXTURES, ROOT
-from morphpiece import MorphTable, Tokenizer, languages
+from conftest import FIXTURES, ROOT, command
+from documentation import run_examples
+from morphpiece import MorphPieceError, MorphTable, Tokenizer, languages
+from morphpiece.bundled import bundled_path
 from morphpiece.recipes.recipe import read_recipe
 from morphpiece.table.building.overrides import read_overrides
 
 PINS = json.loads((FIXTURES / "bundled.json").read_bytes())
+NEWEST = languages(newest=True)
 FIVE_WORDS = "batting disengage archeologists decompress photographers"
 
 
 def test_every_bundled_name_is_pinned():
-    assert languages() == list(PINS) and len(PINS) >= 16
+    assert languages() == list(PINS)
+
+
+def test_the_newest_build_of_each_language_can_be_told():
+    assert {"eng-v2", "ukr"} <= set(NEWEST) and "eng" not in NEWEST
+    assert len(NEWEST) == len({name[:3] for name in PINS})
+    listed = command("languages").stdout.decode().splitlines()
+    assert {"eng\tEnglish", "eng-v2\tEnglish\tnewest", "ukr\tUkrainian\tnewest"} <= set(listed)
+    assert len(command("languages", "--newest").stdout.splitlines()) == len(NEWEST)
+
+
+def test_a_two_letter_code_names_the_same_build():
+    assert bundled_path("EN").name == "eng.morphpiece"
+    assert bundled_path("en-v2").name == "eng-v2.morphpiece"
+
+
+@pytest.mark.parametrize("name", ["eng-v9", "eng-v", "eng-v2/../eng", "ukr-v2", "", "e" * 999])
+def test_an_unknown_build_gets_the_known_ones(name):
+    with pytest.raises(MorphPieceError, match="no bundled language .* eng, eng-v2, |too long"):
+        Tokenizer.from_pretrained(name)
 
 
 @pytest.mark.parametrize("name", PINS)
@@ -32,14 +54,43 @@ def test_ids_are_frozen(name):
     assert tokenizer.decode(ids) == text
 
 
-@pytest.mark.parametrize("name", PINS)
-def test_a_folder_has_its_recipe_overrides_and_notice(name):
-    folder = ROOT / "morphtables" / name
-    tokenizer = Tokenizer.from_pretrained(name)
-    assert tokenizer.vocab_size == read_recipe(folder).training["vocab_size"]
-    assert "| licence |" in (folder / "NOTICE.md").read_text("utf-8")
-    for word, entry in read_overrides(folder / "overrides.tsv").entries.items():
+@pytest.mark.parametrize("name", NEWEST)
+def test_the_newest_build_is_what_its_folder_describes(name):
+    recipe, tokenizer = (
+        read_recipe(ROOT / "morphtables" / name[:3]),
+        Tokenizer.from_pretrained(name),
+    )
+    assert tokenizer.vocab_size == recipe.training["vocab_size"]
+    assert tokenizer.info()["format_version"] == 2
+    assert any(tokenizer._model.morphology.lookup.frequencies)
+    notice = recipe.path.with_name("NOTICE.md").read_text("utf-8")
+    assert "| licence |" in notice and f"`{name}.morphpiece`" in notice
+    assert all(len(package["sha256"]) == 64 for package in recipe.packages.values())
+    for word, entry in read_overrides(recipe.overrides).entries.items():
         assert tokenizer.analyze(word).morphemes == entry.morphemes
+
+
+@pytest.mark.parametrize("name", [name for name in NEWEST if "-" not in name])
+def test_a_sample_page_shows_real_output(name, tmp_path, monkeypatch):
+    run_examples(ROOT / "morphtables" / name / "SAMPLE.md", tmp_path, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("name", "word", "morphemes"),
+    [
+        ("fra-v2", "Poutine", "Poutine"),
+        ("fra-v2", "parlementaire", "parlement #aire"),
+        ("spa-v2", "marcada", "marcar #ada"),
+        ("hun-v2", "kormány", "kormány"),
+        ("deu-v2", "zwischen", "zwischen"),
+        ("rus-v2", "стать", "ста #ть"),
+        ("pol-v2", "Moskwy", "Moskw #y"),
+        ("hbs-v2", "године", "годин #е"),
+        ("eng-v2", "bagpipes", "bag pipe #s"),
+    ],
+)
+def test_the_second_builds_mend_the_first(name, word, morphemes):
+    assert Tokenizer.from_pretrained(name).analyze(word).morphemes == tuple(morphemes.split())
 
 
 def test_the_five_words_have_no_override(eng):

@@ -115,7 +115,7 @@ def test_no_file_that_a_recipe_names_is_written_over(recipe, write, tmp_path):
     assert (tmp_path / "dropped.tsv").read_text() == "walked\n"
 
 
-@pytest.mark.parametrize("language", languages())
+@pytest.mark.parametrize("language", sorted({name[:3] for name in languages()}))
 def test_a_bundled_recipe_names_adapters_that_take_its_options(language):
     recipe = read_recipe(ROOT / "morphtables" / language)
     assert recipe.language == language

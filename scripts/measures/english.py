@@ -1,5 +1,6 @@
 """The figures in docs/english.md."""
 
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,16 +14,19 @@ from morphpiece.evaluation.subjects import load_subject, our_subject
 
 
 def bundled(data: Path) -> None:
-    ours, news = Tokenizer.from_pretrained("eng"), lines_of(data / "news/eng.txt.gz")
-    golds = [data / "sigmorphon2022/eng.sentence.dev.tsv.gz", data / "surface/eng.tsv"]
-    scores = score_tokenizer(our_subject("eng", ours), news, [read_gold(path) for path in golds])
-    ratio = token_count(ours.encode, news) / token_count(load_subject(common.GPT2).encode, news)
-    heading("bundled `eng`", "figure")
-    row("tokens on news, against GPT-2", f"{ratio:.3f}×")
-    row("coverage on news, %", scores["table_share"] + scores["fst_share"])
-    row("words split, %", scores["split_share"])
-    row("morpheme F1 on SIGMORPHON's sentences", scores[f"morpheme_f1:{golds[0].name}"])
-    row("boundary F1", scores[f"boundary_f1:{golds[1].name}"])
+    news = lines_of(data / "news/eng.txt.gz")
+    gold = read_gold(data / "sigmorphon2022/eng.sentence.dev.tsv.gz")
+    gpt2 = load_subject(common.GPT2)
+    heading("tokenizer", "tokens on news", "bytes a token on Python source", "morpheme F1")
+    source = [path.read_text("utf-8") for path in Path(sysconfig.get_path("stdlib")).glob("*.py")]
+    ours = [our_subject(name, Tokenizer.from_pretrained(name)) for name in ("eng-v2", "eng")]
+    for each in (*ours, gpt2):
+        row(
+            each.name,
+            f"{token_count(each.encode, news) / token_count(gpt2.encode, news):.2f}×",
+            f"{sum(len(text.encode()) for text in source) / token_count(each.encode, source):.2f}",
+            score_tokenizer(each, None, [gold])[f"morpheme_f1:{gold.name}"],
+        )
 
 
 def trained(data: Path) -> None:
@@ -31,7 +35,7 @@ def trained(data: Path) -> None:
     heading("32,000 ids from 20 MB", "tokens on news, against byte-level BPE", "training")
     with common.scratch() as folder:
         for whole in (0, 10_000):
-            options = ("--table", "eng", "--keep-whole", whole, "-o", folder / "out")
+            options = ("--table", "eng-v2", "--keep-whole", whole, "-o", folder / "out")
             usage = common.timed_command("train", corpus, *options)
             tokens = token_count(Tokenizer.load(folder / "out").encode, news)
             row(f"`keep_whole={whole}`", f"{tokens / plain:.3f}×", usage)
@@ -45,33 +49,20 @@ def table(data: Path) -> None:
         row(f"{len(MorphTable.load(folder / 'out')):,} entries", usage)
 
 
-def engines(data: Path) -> None:
-    kernel = Tokenizer.from_pretrained("eng")
-    python = common.on_python_engine(kernel)
-    lines = [line for path in common.all_texts(data) for line in lines_of(path)]
-    differing = failures = 0
-    for line in lines:
-        ids = kernel.encode(line)
-        differing += python.encode(line) != ids
-        failures += not kernel.decode(ids) == python.decode(ids) == line
-    heading("lines of all texts and news", "engines differ", "round-trip failures")
-    row(f"{len(lines):,}", differing, failures)
-
-
 def fallbacks(data: Path) -> None:
     news = [line for path in sorted(data.glob("news/*.txt.gz")) for line in lines_of(path)]
     english = lines_of(data / "news/eng.txt.gz")
     corpus = lines_of(data / "text/eng.txt.gz")[::10]
     heading("fallback", "table", "tokens on English news", "engines differ", "round-trip failures")
     for name in ("bpe", "wordpiece", "unigram"):
-        for source in (MorphTable.from_pretrained("eng"), None):
+        for source in (MorphTable.from_pretrained("eng-v2"), None):
             kernel = Tokenizer.train(corpus, table=source, vocab_size=16_000, fallback=name)
             python = common.on_python_engine(kernel)
             differing = sum(kernel.encode(line) != python.encode(line) for line in news)
             failures = sum(common.round_trip_failures(each, news) for each in (kernel, python))
             tokens = f"{token_count(kernel.encode, english):,}"
-            row(name, "eng" if source else "none", tokens, differing, failures)
+            row(name, "eng-v2" if source else "none", tokens, differing, failures)
 
 
 def main(data: Path, parts: Sequence[str]) -> None:
-    common.run_parts(data, parts, bundled, trained, table, engines, fallbacks)
+    common.run_parts(data, parts, bundled, trained, table, fallbacks)

@@ -146,10 +146,15 @@ def joint(data: Path) -> None:
     heading("`shared_words`", "English words whose split changes, %")
     for shared in ("earlier", "commonest"):
         both = Tokenizer.train(texts, table=tables, vocab_size=64_000, shared_words=shared)
-        changed = (w for w in counts if both.analyze(w).morphemes != alone.analyze(w).morphemes)
+        changed = (w for w in counts if _split(both, w) != _split(alone, w))
         row(
             f'`"{shared}"`', f"{percent(sum(map(counts.__getitem__, changed)), counts.total()):.2f}"
         )
+
+
+def _split(tokenizer: Tokenizer, word: str) -> list[str]:
+    """A whole word is the same whether a table lists it with its capital or without."""
+    return [morpheme.lower() for morpheme in tokenizer.analyze(word).morphemes]
 
 
 def main(data: Path, parts: Sequence[str]) -> None:

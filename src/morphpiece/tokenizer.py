@@ -48,7 +48,7 @@ class Tokenizer:
 
     @classmethod
     def from_pretrained(cls, language: str) -> "Tokenizer":
-        """A bundled tokenizer; `languages()` lists them."""
+        """A bundled tokenizer; `languages()` lists them, and says which are newest."""
         return cls.load(bundled_path(language))
 
     @classmethod
