@@ -41,7 +41,7 @@ def _built(data: Path, language: str, name: str, source: object, grammar: str = 
 
 
 def fin(data: Path) -> None:
-    _scored(data, "fin", "the bundled tokenizer", Tokenizer.from_pretrained("fin"), "–")
+    _scored(data, "fin", "the first bundled build", Tokenizer.from_pretrained("fin"), "–")
     _built(data, "fin", "simplemma, with the bundled grammar", "simplemma:fin", "fin")
     _built(data, "fin", "simplemma", "simplemma:fin")
 

@@ -184,8 +184,9 @@ def calls(data: Path) -> None:
 
 def loading(_: Path) -> None:
     heading("import, load and first `encode`", "ms", "speed against tokenizers")
+    first_builds = [name[:3] for name in languages(newest=True) if "-" in name]
     timings = {
-        name: _rounds([(_OURS, "load"), ("tokenizers", "load")], name, []) for name in languages()
+        name: _rounds([(_OURS, "load"), ("tokenizers", "load")], name, []) for name in first_builds
     }
     ranked = sorted(timings, key=lambda name: _ratio(timings[name][0], timings[name][1], "load"))
     for title, name in (("slowest", ranked[0]), ("fastest", ranked[-1])):
