@@ -9,6 +9,7 @@ from morphpiece import MorphTable, Tokenizer
 from morphpiece.cli import cli
 from morphpiece.evaluation import baselines
 from morphpiece.evaluation.gold import read_gold
+from morphpiece.evaluation.scores import score_tokenizer
 from morphpiece.evaluation.subjects import our_subject
 from morphpiece.evaluation.treebank import treebank_scores
 
@@ -103,3 +104,9 @@ def test_evaluate_names_the_measures_by_their_file(small_file, write):
     assert "right_stem, % (mine.conllu)" in CliRunner().invoke(cli, arguments).stdout
     scores = json.loads(CliRunner().invoke(cli, [*arguments, "--json"]).stdout)
     assert scores["n_inflected:mine.conllu"] == 3 and "stem_sharing:mine.conllu" in scores
+
+
+def test_a_treebank_that_is_not_in_nfc_is_reported(small, write):
+    gold = read_gold(write(conllu("cafe\N{COMBINING ACUTE ACCENT}s cafe NOUN")))
+    with pytest.warns(UserWarning, match="1 words are not in NFC"):
+        score_tokenizer(our_subject("", small), None, [gold])

@@ -92,6 +92,7 @@ def score_files(subject: Subject, files: Files | None, golds: Sequence[Gold] = (
         pooled |= _corpus_scores(subject, total, analyze, is_byte)
     pooled |= _gold_scores(golds, analyze, surface_pieces, subject.spans)
     for gold in golds:
+        _warn_of_decomposed(measures.lower_case_words(each.text for each in gold.sentences))
         scores = treebank_scores(subject, gold.sentences) if gold.sentences else {}
         pooled |= {f"{measure}:{gold.name}": value for measure, value in scores.items()}
     return Report(pooled, by_file)
