@@ -213,7 +213,8 @@ def _left_edits(counts: _Counts) -> Iterator[tuple[str, Edit, float]]:
     """Each morpheme with each left edit that it may take, and its share of that symbol."""
     seen_on: defaultdict[Edit, list[str]] = defaultdict(list)
     by_first_letter: defaultdict[str, list[str]] = defaultdict(list)
-    for name, lefts in counts.left_edits.items():
+    for name, unordered in counts.left_edits.items():
+        lefts = sorted(unordered, reverse=True)  # states are numbered as they are first reached
         if role_of(name) is Role.STEM:
             by_first_letter[name[0]].append(name)
             by_first_letter[""].append(name)
