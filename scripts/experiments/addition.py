@@ -25,17 +25,16 @@ _SUMS_FOR_A_TOKENIZER = 20_000
 
 @dataclass(frozen=True)
 class Settings:
-    longest: int = 5
+    longest: int = 6
     vocab_size: int = 2048
     layers: int = 2
     width: int = 64
     heads: int = 4
     batch_size: int = 128
-    steps: int = 6000
-    learning_rate: float = 3e-3
+    steps: int = 3500
+    learning_rate: float = 1e-2
     tested: int = 1000
     """How many sums are drawn for each length, with a carry and again without."""
-    bfloat16: bool = True
 
 
 class Sum(NamedTuple):
@@ -113,11 +112,11 @@ def run(tokenizer: Tokenizer, settings: Settings, seed: int) -> Result:
         heads=settings.heads,
         context=3 * settings.longest + 8,
         seed=seed,
-        bfloat16=settings.bfloat16,
+        muon=True,
     )
     examples = training_sums(settings.longest, seed)
     for step in range(settings.steps):
-        rate = settings.learning_rate * rate_share(step, settings.steps // 20, settings.steps)
+        rate = settings.learning_rate * rate_share(step, settings.steps // 30, settings.steps)
         learner.learn(
             *batch(tokenizer, list(itertools.islice(examples, settings.batch_size))), rate
         )

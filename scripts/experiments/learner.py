@@ -1,14 +1,19 @@
 """A small GPT-2 that learns to predict ids."""
 
+from collections.abc import Iterator
+
 import torch
 from torch.nn.functional import cross_entropy
 from transformers import GPT2Config, GPT2LMHeadModel
+
+from experiments.muon import Muon
 
 UNSCORED = -100
 """A target that is neither learned nor scored."""
 
 _ROWS_AT_ONCE = 256  # so few rows of logits stay in a CPU's cache
 _COOLING_SHARE = 0.2
+_MUON_RATE_SHARE = 0.3
 
 
 class Learner:
@@ -23,7 +28,8 @@ class Learner:
         heads: int,
         context: int,
         seed: int,
-        bfloat16: bool,
+        bfloat16: bool = False,
+        muon: bool = False,
     ) -> None:
         torch.manual_seed(seed)
         config = GPT2Config(
@@ -47,6 +53,9 @@ class Learner:
         torch.nn.Module.to(self.model, self.device)
         parameters = list(self.model.parameters())
         self.size = sum(parameter.numel() for parameter in parameters)
+        for_muon = [p for p in self.model.transformer.h.parameters() if muon and p.dim() > 1]
+        self.muon = Muon(for_muon)
+        parameters = [p for p in parameters if not any(p is matrix for matrix in for_muon)]
         self.optimizer = torch.optim.AdamW(
             [
                 {"params": [p for p in parameters if p.dim() > 1], "weight_decay": 0.1},
@@ -62,7 +71,8 @@ class Learner:
         for group in self.optimizer.param_groups:
             group["lr"] = rate
         self.optimizer.step()
-        self.optimizer.zero_grad()
+        self.muon.step(rate * _MUON_RATE_SHARE)
+        self.model.zero_grad()
 
     def backward(self, inputs: torch.Tensor, targets: torch.Tensor) -> None:
         """Find the gradient of the mean cross-entropy.
@@ -74,8 +84,7 @@ class Learner:
         weight = self.model.lm_head.weight
         head = weight.detach().to(self.precision)
         of_states, of_weight = [], torch.zeros_like(weight)
-        rows = states.detach().to(self.precision).split(_ROWS_AT_ONCE)
-        for part, right in zip(rows, wanted.split(_ROWS_AT_ONCE), strict=True):
+        for part, right in _in_parts(states.detach().to(self.precision), wanted):
             errors = (part @ head.T).softmax(-1)
             errors[torch.arange(len(right)), right] -= 1
             of_states.append(errors @ head)
@@ -86,10 +95,9 @@ class Learner:
     @torch.inference_mode()
     def nats(self, inputs: torch.Tensor, targets: torch.Tensor) -> float:
         states, wanted = self._scored_states(inputs, targets)
-        parts = zip(states.split(_ROWS_AT_ONCE), wanted.split(_ROWS_AT_ONCE), strict=True)
         return sum(
             cross_entropy(self.model.lm_head(part), right, reduction="sum").item()
-            for part, right in parts
+            for part, right in _in_parts(states, wanted)
         )
 
     @torch.inference_mode()
@@ -107,6 +115,10 @@ class Learner:
             states = self.model.transformer(inputs.to(self.device)).last_hidden_state
         scored = targets != UNSCORED
         return states[scored].float(), targets[scored].to(self.device)
+
+
+def _in_parts(*tensors: torch.Tensor) -> Iterator[tuple[torch.Tensor, ...]]:
+    return zip(*(torch.split(each, _ROWS_AT_ONCE) for each in tensors), strict=True)
 
 
 def cooling_start(steps: int) -> int:
