@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from morphpiece.bundled import languages
 from morphpiece.errors import MorphPieceError
 from morphpiece.extras import require_extra
 from morphpiece.portable import PortableTokenizer
@@ -82,9 +83,11 @@ def sentencepiece_subject(name: str, model: bytes) -> Subject:
 
 
 def load_subject(name: str) -> Subject:
-    """Our file, a Hugging Face name, file or folder, or a SentencePiece model."""
+    """A bundled name, our file, a Hugging Face name, file or folder, or a SentencePiece model."""
     path = Path(name) / "tokenizer.json" if Path(name).is_dir() else Path(name)
     is_local = path.is_file() or Path(name).is_dir() or path.suffix in (".json", ".model")
+    if not is_local and name in languages():
+        return our_subject(name, Tokenizer.from_pretrained(name))
     try:
         data = path.read_bytes() if is_local else b""
         if data.startswith(b"morphpiece") or path.suffix == ".morphpiece":
