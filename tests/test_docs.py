@@ -4,6 +4,7 @@ import click
 import pytest
 
 import morphpiece
+from conftest import DATA
 from documentation import HEAVY_PAGES, PAGES, SERVING, run_examples
 from morphpiece.cli import cli
 from morphpiece.table import workbench
@@ -14,6 +15,26 @@ MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 @pytest.mark.parametrize("page", sorted({*PAGES} - {*HEAVY_PAGES, SERVING}), ids=lambda p: p.name)
 def test_examples(page, tmp_path, monkeypatch):
     run_examples(page, tmp_path, monkeypatch)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_an_example_that_is_not_run_says_so(page):
+    for section in re.split(r"^#+ ", page.read_text("utf-8"), flags=re.M):
+        if set(re.findall(r"^```(\w+)", section, re.M)) - {"pycon", "console", "toml", "text"}:
+            assert "The tests do not run" in " ".join(section.split())
+
+
+def test_every_toml_example_is_a_sample_file():
+    samples = {path.read_text("utf-8") for path in DATA.glob("*.toml")}
+    assert set(re.findall(r"```toml\n(.*?)```", MANUAL, re.S)) <= samples
+
+
+def test_the_readmes_table_of_words_is_true():
+    rows = re.findall(r"^\| (\w+) \| (`.*?`) \| `Ġ", MANUAL, re.M)
+    tokenizer = morphpiece.Tokenizer.from_pretrained("eng-v2")
+    assert len(rows) == 5
+    for word, tokens in rows:
+        assert tokenizer.tokenize(word) == re.findall(r"`(.*?)`", tokens)
 
 
 def test_the_docs_name_exactly_what_is_exported():

@@ -18,7 +18,7 @@ from morphpiece import MorphPieceError, read_corpus
 
 _ROOT = Path(__file__).parents[2]
 _SMALL = Settings(layers=2, width=64, batch_size=8, steps=2000, learning_rate=5e-3)
-_LARGE = Settings(layers=4, width=192, batch_size=8, steps=4000, learning_rate=2e-3)
+_LARGE = Settings(layers=4, width=192, batch_size=8, steps=3600, learning_rate=2e-3)
 _CONTROLS = ("bpe", "unigram", "no-table", "strict", "portable", "morphpiece")
 _PARTS = {
     "eng": ("English", "eng", _SMALL, _CONTROLS),
