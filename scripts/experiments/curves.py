@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from experiments.learner import COOLING_SHARE
 from experiments.runs import Result
 
 _TITLES = ("bits per byte", "gap at equal steps, %", "gap at equal text, %")
@@ -56,7 +57,7 @@ def _gap_at_equal_text(
     read: np.ndarray, scores: np.ndarray, first: list[Result]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Up to where the rate starts to fall, which it does after different amounts of text."""
-    warm = max(1, round(0.8 * read.shape[1]))
+    warm = max(1, round((1 - COOLING_SHARE) * read.shape[1]))
     read, scores = read[:, :warm], scores[:, :warm]
     curves = zip(read, _points(first, "bytes"), _points(first, "bits_per_byte"), strict=True)
     baseline = [np.interp(at, x[:warm], y[:warm], np.nan, np.nan) for at, x, y in curves]

@@ -12,7 +12,7 @@ UNSCORED = -100
 """A target that is neither learned nor scored."""
 
 _ROWS_AT_ONCE = 256  # so few rows of logits stay in a CPU's cache
-_COOLING_SHARE = 0.2
+COOLING_SHARE = 0.2
 _MUON_RATE_SHARE = 0.3
 
 
@@ -122,7 +122,7 @@ def _in_parts(*tensors: torch.Tensor) -> Iterator[tuple[torch.Tensor, ...]]:
 
 
 def cooling_start(steps: int) -> int:
-    return steps - max(1, round(steps * _COOLING_SHARE))
+    return steps - max(1, round(steps * COOLING_SHARE))
 
 
 def rate_share(step: int, warming: int, steps: int) -> float:
