@@ -13,9 +13,9 @@ from pathlib import Path
 import atheris
 
 from morphpiece import Analyzer, MorphPieceError, Tokenizer
-from morphpiece.engines.chance import CERTAIN, Dropout
-from morphpiece.engines.choice import PythonEngine
-from morphpiece.storage import container
+from morphpiece.core.dropout import CERTAIN, Dropout
+from morphpiece.core.engine import PythonEngine
+from morphpiece.io import container
 
 _FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
 _TOKENIZERS = [Tokenizer.load(path) for path in sorted(_FIXTURES.glob("*.morphpiece"))]

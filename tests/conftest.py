@@ -110,12 +110,12 @@ def portable_folder(portable, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def eng():
-    return Tokenizer.from_pretrained("eng")
+    return Tokenizer.from_pretrained("eng-v1")
 
 
 @pytest.fixture(scope="session")
 def tur():
-    return Tokenizer.from_pretrained("tur")
+    return Tokenizer.from_pretrained("tur-v1")
 
 
 @pytest.fixture

@@ -6,9 +6,7 @@ import json
 import pytest
 
 from conftest import FIXTURES, ROOT, command
-from documentation import run_examples
-from morphpiece import MorphPieceError, MorphTable, Tokenizer, languages
-from morphpiece.bundled import bundled_path
+from morphpiece import MorphTable, Tokenizer, languages
 from morphpiece.recipes.recipe import read_recipe
 from morphpiece.table.building.overrides import read_overrides
 
@@ -29,20 +27,9 @@ def test_the_newest_build_of_each_language_can_be_told():
     assert len(command("languages", "--newest").stdout.splitlines()) == len(NEWEST)
 
 
-def test_a_two_letter_code_names_the_same_build():
-    assert bundled_path("EN").name == "eng.morphpiece"
-    assert bundled_path("en-v2").name == "eng-v2.morphpiece"
-
-
-@pytest.mark.parametrize("name", ["eng-v9", "eng-v", "eng-v2/../eng", "ukr-v2", "", "e" * 999])
-def test_an_unknown_build_gets_the_known_ones(name):
-    with pytest.raises(MorphPieceError, match="no bundled language .* eng, eng-v2, |too long"):
-        Tokenizer.from_pretrained(name)
-
-
 @pytest.mark.parametrize("name", PINS)
 def test_ids_are_frozen(name):
-    tokenizer, pin = Tokenizer.from_pretrained(name), PINS[name]
+    tokenizer, pin = Tokenizer.from_pretrained(name if "-" in name else f"{name}-v1"), PINS[name]
     assert tokenizer.fingerprint == pin["fingerprint"]
     assert " ".join(tokenizer.tokenize(pin["text"])) == pin["tokens"]
     # Listed words run together, which reaches the analyzer and the fallback as well.
@@ -68,11 +55,6 @@ def test_the_newest_build_is_what_its_folder_describes(name):
     assert all(len(package["sha256"]) == 64 for package in recipe.packages.values())
     for word, entry in read_overrides(recipe.overrides).entries.items():
         assert tokenizer.analyze(word).morphemes == entry.morphemes
-
-
-@pytest.mark.parametrize("name", [name for name in NEWEST if "-" not in name])
-def test_a_sample_page_shows_real_output(name, tmp_path, monkeypatch):
-    run_examples(ROOT / "morphtables" / name / "SAMPLE.md", tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize(
@@ -112,11 +94,11 @@ def test_english_splits_unlisted_words(eng):
 
 
 def test_german_nouns_need_no_marker():
-    german = Tokenizer.from_pretrained("de")
+    german = Tokenizer.from_pretrained("deu-v1")
     assert german.tokenize("Kindern")[0] == "Kind"
     assert german.token_to_id("Tür") in german.encode("Haustüren")
 
 
 def test_a_table_is_recovered_from_its_tokenizer():
-    table = MorphTable.from_pretrained("mon")
+    table = MorphTable.from_pretrained("mon-v1")
     assert table["номын"] == ("ном", "#ын") and table.entry("номын").source.startswith("hunspell")

@@ -1,4 +1,4 @@
-"""Pickles that the first release made. tests/heavy has those of the transformers class."""
+"""Pickles that each release made. tests/heavy has those of the transformers class."""
 
 import gzip
 import pickle
@@ -6,17 +6,21 @@ import pickle
 import pytest
 
 from conftest import FIXTURES
-from morphpiece import Analyzer, MorphPieceError, MorphTable, Tokenizer
-from morphpiece.table import workbench
+from morphpiece import Analyzer, MorphPieceError, Tokenizer
+from morphpiece.portable import PortableTokenizer
 
 
-@pytest.fixture(scope="module")
-def old():
-    return pickle.loads(gzip.decompress((FIXTURES / "pickles-v1.gz").read_bytes()))
+def unpickled(version):
+    return pickle.loads(gzip.decompress((FIXTURES / f"pickles-v{version}.gz").read_bytes()))
+
+
+@pytest.fixture(scope="module", params=[1, 2])
+def old(request):
+    return {"version": request.param, **unpickled(request.param)}
 
 
 def test_a_tokenizer_and_its_results(old):
-    tokenizer = Tokenizer.load(FIXTURES / "bpe-v1.morphpiece")
+    tokenizer = Tokenizer.load(FIXTURES / f"bpe-v{old['version']}.morphpiece")
     assert old["tokenizer"].fingerprint == tokenizer.fingerprint
     assert old["batch"].tolist() == tokenizer.encode_batch(["the cats", "walked"]).tolist()
     assert old["analysis"] == tokenizer.analyze("cats")
@@ -30,12 +34,12 @@ def test_an_analyzer_keeps_its_guesses(old):
             assert analyzer.alternatives(word, guess=True) == readings
 
 
-def test_a_table_and_what_the_workbench_said_of_it(old):
+def test_a_table(old):
     table = old["table"]
     assert table["cats"] == ("cat", "#s") and old["entry"] == table.entry("cats")
     assert str(table.report) == old["report"]
-    assert old["lint"] == list(workbench.lint(table)) != []
-    assert old["stats"] == workbench.stats(table)
-    other = MorphTable.from_entries({"cat": ["cat"]}, language="eng")
-    assert old["diff"] == list(workbench.diff(table, other))
-    assert [each.word for each in old["missing"]] == ["zorbs"]
+
+
+def test_a_portable_tokenizer():
+    stored = PortableTokenizer.load(FIXTURES / "portable-v1")
+    assert unpickled(2)["portable"].encode("the cats") == stored.encode("the cats")

@@ -87,7 +87,7 @@ def test_a_stream_holds_a_word_back_until_it_is_settled(eng):
 
 
 def test_a_stream_takes_a_prompt_that_ends_in_a_word():
-    fin = Tokenizer.from_pretrained("fin")
+    fin = Tokenizer.from_pretrained("fin-v1")
     ids = fin.encode("talossamme on")
     stream = fin.decode_stream(ids[:2])
     assert "".join(map(stream.push, ids[2:])) + stream.finish() == "mme on"
@@ -176,7 +176,8 @@ def test_an_analysis_depends_on_no_earlier_call(tur):
 def test_a_suffix_is_recognised_on_an_unknown_name(tur):
     assert "".join(tur.tokenize("Zorblax'ın")).endswith(("#'ın", "'#ın"))
     assert "".join(tur.tokenize("Zorblax’tan")).endswith(("#’tan", "’#tan"))
-    assert "".join(Tokenizer.from_pretrained("fin").tokenize("EU:ssa")).endswith(("#:ssa", ":#ssa"))
+    fin = Tokenizer.from_pretrained("fin-v1")
+    assert "".join(fin.tokenize("EU:ssa")).endswith(("#:ssa", ":#ssa"))
 
 
 def test_an_ambiguous_word_has_distinct_ranked_readings(tur):

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
+from morphpiece.core.language import orthography
+from morphpiece.core.letters import caseless
+from morphpiece.core.morphemes import Role, role_of
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.definition import PARTICLE
 from morphpiece.table.grammar.ranking import Candidate, Choice, Readings
 from morphpiece.table.grammar.reading import read_grammar
 from morphpiece.table.grammar.usage import frequent_words
 from morphpiece.table.rows import Inflection, Row, Segmentation
-from morphpiece.text.language import orthography
-from morphpiece.text.letters import caseless
-from morphpiece.text.morphemes import Role, role_of
 
 # Any word may start with a shorter one by chance.
 _SHORTEST_PARENT = 3

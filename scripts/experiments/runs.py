@@ -13,7 +13,7 @@ from typing import Any
 import torch
 
 from experiments.arms import digest
-from morphpiece.storage.files import replacing
+from morphpiece.io.files import replacing
 
 Result = dict[str, Any]
 

@@ -13,10 +13,10 @@ import tokenizers
 from measures import common
 from measures.common import heading, lines_of, row, token_count
 from morphpiece import Tokenizer
+from morphpiece.core.alignment import Span
 from morphpiece.evaluation.measures import boundary_f1
 from morphpiece.evaluation.subjects import Subject, hugging_face_subject, our_subject
 from morphpiece.portable import PortableTokenizer, distil
-from morphpiece.text.alignment import Span
 
 _IDS = 32_768
 _LANGUAGES = ("eng", "fin", "tur", "rus")

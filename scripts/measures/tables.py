@@ -9,9 +9,9 @@ from measures import common
 from measures.analyzer import guessing_f1, table_and_gold
 from measures.common import heading, lines_of, row
 from morphpiece import Analyzer, MorphTable
+from morphpiece.core.language import language_code
 from morphpiece.evaluation.measures import morpheme_f1, percent
 from morphpiece.table import workbench
-from morphpiece.text.language import language_code
 
 _FOLDERS = ("morphynet", "unimorph", "sigmorphon2022", "conllu", "morphemepiece", "surface")
 

@@ -327,7 +327,7 @@ static PyObject *engine_decode(PyObject *object, PyObject *args) {
 static uint32_t plain_letter(uint32_t code) {
     static uint32_t known[MAX_CODE_POINT + 1];
     if (LIKELY(known[code]) || PyErr_Occurred()) return known[code];
-    PyObject *module = PyImport_ImportModule("morphpiece.text.letters");
+    PyObject *module = PyImport_ImportModule("morphpiece.core.letters");
     PyObject *letter = module ? PyObject_CallMethod(module, "plain", "C", (int)code) : NULL;
     if (letter) known[code] = PyUnicode_ReadChar(letter, 0);
     Py_XDECREF(module);

@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from morphpiece.analysis import Analysis
     from morphpiece.analyzer import Analyzer
     from morphpiece.bundled import languages
-    from morphpiece.corpus import read_corpus
     from morphpiece.errors import MorphPieceError
+    from morphpiece.io.corpus import read_corpus
     from morphpiece.table.table import MorphTable
     from morphpiece.tokenizer import Tokenizer
 
@@ -30,7 +30,7 @@ _HOMES = {
     "MorphTable": "table.table",
     "Tokenizer": "tokenizer",
     "languages": "bundled",
-    "read_corpus": "corpus",
+    "read_corpus": "io.corpus",
 }
 
 

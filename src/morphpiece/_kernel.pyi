@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from morphpiece.engines.chance import Dropout
-from morphpiece.fst.transducer import Search
-from morphpiece.storage.arrays import Arrays
-from morphpiece.text.alignment import Span
+from morphpiece.core.alignment import Span
+from morphpiece.core.dropout import Dropout
+from morphpiece.core.fst import Search
+from morphpiece.io.arrays import Arrays
 
 class Engine:
     name: str

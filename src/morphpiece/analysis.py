@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from morphpiece.text.alignment import Span
+from morphpiece.core.alignment import Span
 
 Source = Literal["table", "fst", "fallback"]
 

@@ -9,8 +9,8 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from morphpiece.engines.chance import Dropout
-from morphpiece.engines.choice import Engine
+from morphpiece.core.dropout import Dropout
+from morphpiece.core.engine import Engine
 from morphpiece.errors import MorphPieceError
 
 

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from morphpiece.errors import MorphPieceError
-from morphpiece.extras import require_extra
+from morphpiece.errors import MorphPieceError, require_extra
 
 require_extra("datatrove", "datatrove", "morphpiece.datatrove")
 

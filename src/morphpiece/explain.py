@@ -4,11 +4,11 @@ from functools import cached_property
 
 from morphpiece.analysis import Analysis, Explanation
 from morphpiece.analyzer import Analyzer
-from morphpiece.engines.choice import Engine
-from morphpiece.model import Model
-from morphpiece.routing import Reading
-from morphpiece.text.alignment import align
-from morphpiece.vocabulary import Kind, Token
+from morphpiece.core.alignment import align
+from morphpiece.core.engine import Engine
+from morphpiece.core.model import Model
+from morphpiece.core.routing import Reading
+from morphpiece.core.vocabulary import Kind, Token
 
 
 class Explainer:

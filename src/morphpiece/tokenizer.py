@@ -8,20 +8,21 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal
 
 from morphpiece.analysis import Analysis, Explanation
-from morphpiece.bundled import bundled_path
-from morphpiece.engines.chance import Dropout
-from morphpiece.engines.choice import start_engine
-from morphpiece.engines.ids import checked_id, id_list, id_row
-from morphpiece.engines.offsets import original_spans
-from morphpiece.engines.stream import DecodeStream
-from morphpiece.engines.unknown import runs_and_unknowns
+from morphpiece.bundled import build_named, build_with, bundled_path
+from morphpiece.core.alignment import Span
+from morphpiece.core.dropout import Dropout
+from morphpiece.core.engine import start_engine
+from morphpiece.core.ids import checked_id, id_list, id_row
+from morphpiece.core.model import Model
+from morphpiece.core.normalize import Normalizer
+from morphpiece.core.offsets import original_spans
+from morphpiece.core.stream import DecodeStream
+from morphpiece.core.unknown import runs_and_unknowns
+from morphpiece.core.vocabulary import SURROGATE, Kind
 from morphpiece.errors import MorphPieceError
-from morphpiece.model import Model
-from morphpiece.storage import container
-from morphpiece.storage.files import StrPath, replacing
-from morphpiece.text.alignment import Span
-from morphpiece.text.normalize import Normalizer
-from morphpiece.vocabulary import SURROGATE, Kind
+from morphpiece.io import container
+from morphpiece.io.files import StrPath, replacing
+from morphpiece.load import refuse_portable
 
 if TYPE_CHECKING:
     from morphpiece.analyzer import Analyzer
@@ -39,6 +40,11 @@ class Tokenizer:
 
     def __init__(self, data: bytes, name: StrPath = "the tokenizer") -> None:
         """Use `from_pretrained`, `load` or `train`."""
+        if not isinstance(data, bytes | bytearray):
+            raise MorphPieceError(
+                f"Tokenizer() takes no {type(data).__name__}; use Tokenizer.from_pretrained for a "
+                "bundled language, or Tokenizer.load for a file"
+            )
         with container.unpacking(data, "tokenizer", name) as contents:
             self._model = Model.from_contents(contents)
             self._engine = start_engine(self._model)
@@ -48,11 +54,14 @@ class Tokenizer:
 
     @classmethod
     def from_pretrained(cls, language: str) -> "Tokenizer":
-        """A bundled tokenizer; `languages()` lists them, and says which are newest."""
+        """A bundled tokenizer, by its language's English name or by a name from `languages()`."""
+        if not build_named(language):
+            refuse_portable(language)
         return cls.load(bundled_path(language))
 
     @classmethod
     def load(cls, path: StrPath) -> "Tokenizer":
+        refuse_portable(path)
         return cls(container.read_bytes(path), path)
 
     @classmethod
@@ -257,6 +266,7 @@ class Tokenizer:
         """The tokenizer's settings and sizes, as plain data."""
         model, kinds = self._model, self._vocabulary.kinds
         return {
+            "name": self.name,
             "languages": list(model.languages),
             "vocab_size": self.vocab_size,
             "tokens": {kind.name.lower(): kinds.count(kind) for kind in Kind},
@@ -272,6 +282,11 @@ class Tokenizer:
             "fingerprint": self.fingerprint,
             "engine": self.engine,
         }
+
+    @cached_property
+    def name(self) -> str | None:
+        """Which bundled tokenizer this is, such as `fin-v2`. None for one of your own."""
+        return build_with(self.fingerprint, "+".join(self.languages))
 
     @property
     def vocab_size(self) -> int:
@@ -295,7 +310,8 @@ class Tokenizer:
         return self._engine.name
 
     def __repr__(self) -> str:
-        return f"<Tokenizer {'+'.join(self.languages) or 'plain'}, {self.vocab_size} ids>"
+        own = f"for {'+'.join(self.languages)}" if self.languages else "with no table"
+        return f"<Tokenizer {self.name or own}, {self.vocab_size} ids>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._data,)

@@ -40,13 +40,14 @@ def test_a_closed_pipe_ends_quietly(small_file, write):
     [
         (["tokenize", "-m", "xyz", "text"], "no bundled language"),
         (["tokenize", "-m", "absent.morphpiece", "text"], "cannot read"),
-        (["tokenize", "-i", "absent.txt"], "cannot read"),
-        (["decode", "99999999"], "out of range"),
+        (["tokenize", "-m", "english", "-i", "absent.txt"], "cannot read"),
+        (["decode", "-m", "english", "99999999"], "out of range"),
         (["train", DATA / "english.txt", "--vocab-size", "9", "-o", "out"], "too small"),
         (["train", DATA / "english.txt", "-o", "absent/out"], "folder is missing"),
         (["table", "build", DATA / "english.tsv", "-l", "english?", "-o", "out"], "ISO 639"),
         (["table", "stats", DATA / "english.tsv"], "not a table"),
         (["preprocess", DATA / "english.txt"], "Missing option"),
+        (["tokenize", "Taloissamme"], "Missing option '-m'"),
         (["frobnicate"], "No such command"),
     ],
 )

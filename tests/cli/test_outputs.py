@@ -110,7 +110,7 @@ def test_a_bundled_file_is_safe():
 @pytest.mark.parametrize("arguments", ["-i a.txt >> a.txt", "< a.txt >> a.txt"])
 def test_printing_to_an_input_is_refused(arguments):
     Path("a.txt").write_text("cats\n")
-    assert "also an input" in shell(f"morphpiece encode {arguments}").stderr
+    assert "also an input" in shell(f"morphpiece encode -m english {arguments}").stderr
     assert Path("a.txt").read_text() == "cats\n"
 
 
@@ -141,8 +141,8 @@ def test_replacing_a_file_keeps_its_permissions_and_its_link(small, table, mode)
 @pytest.mark.parametrize(
     "line",
     [
-        "vocab > /dev/full",
-        "info > /dev/full",
+        "vocab -m english > /dev/full",
+        "info -m english > /dev/full",
         "table export t.db > /dev/full",
         "table export t.db -o /dev/full",
         f"table build {shlex.quote(str(DATA / 'english.tsv'))} -l eng -o /dev/full",

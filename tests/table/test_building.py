@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from morphpiece import MorphPieceError, MorphTable
-from morphpiece.text.morphemes import role_of
+from morphpiece.core.morphemes import role_of
 
 
 @pytest.fixture

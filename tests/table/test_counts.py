@@ -2,7 +2,7 @@ import pytest
 
 from conftest import command
 from morphpiece import MorphPieceError
-from morphpiece.table.readers.counts import read_counts
+from morphpiece.table.sources.counts import read_counts
 
 COUNTS = [("café", 1200), ("cat", 7)]
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from morphpiece import MorphPieceError, MorphTable
-from morphpiece.table.readers import read_rows
+from morphpiece.table.sources import read_rows
 
 RULES = """\
 PFX {U} Y 1

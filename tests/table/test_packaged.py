@@ -5,10 +5,10 @@ import simplemma
 import wordfreq
 
 from morphpiece import MorphPieceError, MorphTable
-from morphpiece.table.readers import read_rows
-from morphpiece.table.readers import simplemma as reader
-from morphpiece.table.readers.frequencies import Frequencies, word_counts
 from morphpiece.table.report import BuildReport
+from morphpiece.table.sources import read_rows
+from morphpiece.table.sources import simplemma as reader
+from morphpiece.table.sources.frequencies import Frequencies, word_counts
 
 
 def test_simplemma_gives_the_lemmas_that_it_finds_itself():

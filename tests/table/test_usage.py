@@ -3,8 +3,8 @@
 import pytest
 
 from morphpiece import MorphTable
-from morphpiece.table.readers.frequencies import Frequencies
-from morphpiece.table.readers.packaged import name_shares
+from morphpiece.table.sources.frequencies import Frequencies
+from morphpiece.table.sources.packaged import name_shares
 
 ROMANCE = """inflected_names = false
 slots = { gender = "o a e", number = "s", person = "ar o a as es an ando" }

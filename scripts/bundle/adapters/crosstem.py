@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from bundle.packages import package_folder
+from morphpiece.core.morphemes import Role, marked
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.rows import Derivation, Inflection
-from morphpiece.text.morphemes import Role, marked
 
 
 def derivations(context: Workspace) -> Iterator[Derivation]:

@@ -13,9 +13,9 @@ from bundle.choices import fold, frequent
 from bundle.packages import make_importable, package_folder
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.reading import read_grammar
-from morphpiece.table.readers import read_rows
-from morphpiece.table.readers.frequencies import Frequencies
 from morphpiece.table.rows import Inflection
+from morphpiece.table.sources import read_rows
+from morphpiece.table.sources.frequencies import Frequencies
 
 Pairs = Iterator[tuple[str, str]]
 """Lemmas and forms."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bundle.packages import make_importable, package_folder, pin
-from morphpiece.progress import track
+from morphpiece.io.progress import track
 from morphpiece.recipes.cache import cached, digest
 from morphpiece.recipes.workspace import Workspace
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from bundle.adapters import crosstem
+from morphpiece.core.morphemes import bare
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.rows import Derivation
-from morphpiece.text.morphemes import bare
 
 
 def derivations(

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from bundle.adapters import wordfreq
 from bundle.adapters.zemberek import WITHOUT_CIRCUMFLEX, ZemberekParse, analyses, roots, unigrams
 from bundle.choices import derivations, fold, most_frequent, rows
+from morphpiece.core.language import orthography
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.definition import PARTICLE
 from morphpiece.table.grammar.ranking import Candidate, choose
 from morphpiece.table.rows import Row
-from morphpiece.text.language import orthography
 
 _PARTICLES = {"Adv", "Conj", "Det", "Postp", "Ques"}
 # A word is a name if it comes before an apostrophe this often, against standing alone.

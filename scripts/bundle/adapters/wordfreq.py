@@ -11,7 +11,7 @@ from bundle.packages import package_folder
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.building.respelling import respeller
 from morphpiece.table.grammar.reading import read_grammar
-from morphpiece.table.readers.packaged import Buckets, listed_counts, name_shares, with_capitals
+from morphpiece.table.sources.packaged import Buckets, listed_counts, name_shares, with_capitals
 
 # A short list ends at a thousand in a billion words, and the web words that it lacks lie below.
 _UNLISTED = 150.0

@@ -3,12 +3,12 @@
 import click
 
 from morphpiece.analyzer import Analyzer
+from morphpiece.analyzer.att import read_machine
+from morphpiece.analyzer.att_import import Marks, import_machine
 from morphpiece.cli.options import encoding_option, load_table
 from morphpiece.cli.paths import INPUT, MODEL, OUTPUT, Output
-from morphpiece.fst.att import read_machine
-from morphpiece.fst.att_import import Marks, import_machine
-from morphpiece.progress import showing_progress
-from morphpiece.text.language import language_code
+from morphpiece.core.language import language_code
+from morphpiece.io.progress import showing_progress
 
 _output = click.option(
     "-o", "--output", type=OUTPUT, required=True, metavar="FILE", help="Where to save it."

@@ -6,9 +6,9 @@ import click
 
 from morphpiece import recipes
 from morphpiece.cli.paths import INPUT, Output
-from morphpiece.progress import showing_progress
+from morphpiece.io.files import check_writable_folder
+from morphpiece.io.progress import showing_progress
 from morphpiece.recipes.stages import OUTPUTS, REPORT, STAGES
-from morphpiece.storage.files import check_writable_folder
 
 
 @click.command(context_settings={"show_default": True})

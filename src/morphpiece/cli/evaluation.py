@@ -9,8 +9,7 @@ import click
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import any_model_option, corpus_options, load_any_tokenizer
-from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT, is_bundled, names_a_file
-from morphpiece.corpus import corpus_files, read_corpus
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
 from morphpiece.evaluation import comparison
 from morphpiece.evaluation.gold import read_golds
 from morphpiece.evaluation.page import page
@@ -23,9 +22,11 @@ from morphpiece.evaluation.scores import (
     score_files,
 )
 from morphpiece.evaluation.subjects import Subject, load_subject, our_subject
+from morphpiece.io.corpus import corpus_files, read_corpus
+from morphpiece.io.files import replacing
+from morphpiece.io.progress import showing_progress
+from morphpiece.load import find
 from morphpiece.portable.folder import TIKTOKEN, TOKENIZER
-from morphpiece.progress import showing_progress
-from morphpiece.storage.files import replacing
 
 _ROW_KEYS = "fertility fallback_share split_share byte_rate round_trip_failures".split()
 
@@ -150,7 +151,7 @@ def _subject(title: str, model: str) -> Subject:
     """A tokenizer of ours has the title. Any other goes by its own name."""
     path = Path(model, TOKENIZER) if Path(model).is_dir() else Path(model)
     is_foreign = path.suffix in (".json", ".model") and not path.with_name(TIKTOKEN).is_file()
-    if is_foreign and path.is_file() and (names_a_file(model) or not is_bundled(model)):
+    if is_foreign and path.is_file() and not find(model).build:
         return load_subject(model)
     return our_subject(title, load_any_tokenizer(model))
 

@@ -16,11 +16,11 @@ import click
 from morphpiece.cli.long_lines import at_spaces, id_runs, parts, written
 from morphpiece.cli.options import Command, model_option
 from morphpiece.cli.paths import INPUT, OUTPUT, check_not_printed_to
-from morphpiece.engines.chance import Dropout
+from morphpiece.core.dropout import Dropout
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.opening import open_unpacked
 from morphpiece.segmenting.piece_counts import write_piece_counts
 from morphpiece.segmenting.styles import STYLES
-from morphpiece.storage.opening import open_unpacked
 from morphpiece.tokenizer import Tokenizer
 
 _BLOCK_BYTES = 1 << 16

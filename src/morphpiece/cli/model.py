@@ -11,7 +11,6 @@ from morphpiece.cli.options import load_table, model_option
 from morphpiece.cli.paths import MODEL
 from morphpiece.table.table import MorphTable
 from morphpiece.table.workbench.provenance import source_rows
-from morphpiece.text.language import language_name
 from morphpiece.tokenizer import Tokenizer
 
 
@@ -75,5 +74,5 @@ def languages(newest: bool) -> None:
     """List the bundled tokenizers, and mark the newest of each language."""
     latest = bundled.languages(newest=True)
     for name in bundled.languages(newest=newest):
-        cells = name, language_name(bundled.bundled_path(name).parent.name)
+        cells = name, bundled.english_name(name)
         click.echo("\t".join((*cells, "newest") if name in latest else cells))

@@ -1,16 +1,13 @@
 """Options that several commands share."""
 
-import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from morphpiece.cli.paths import MODEL, is_bundled, names_a_file
-from morphpiece.corpus import DOCUMENTS
-from morphpiece.errors import MorphPieceError
-from morphpiece.storage.container import read_bytes
+from morphpiece.cli.paths import MODEL
+from morphpiece.io.corpus import DOCUMENTS
+from morphpiece.load import find, model_file
 from morphpiece.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
@@ -21,51 +18,28 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def load_tokenizer(name: str) -> Tokenizer:
-    """A bundled language or a file."""
-    _refuse_portable(name)
-    return Tokenizer.load(name) if names_a_file(name) else Tokenizer.from_pretrained(name)
+    return Tokenizer.load(model_file(name))
 
 
 def load_any_tokenizer(name: str) -> "Tokenizer | PortableTokenizer":
-    """Or a portable folder."""
+    if (found := find(name)).kind != "portable":
+        return load_tokenizer(name)
     from morphpiece.portable import PortableTokenizer
 
-    return PortableTokenizer.load(name) if _names_portable(name) else load_tokenizer(name)
+    return PortableTokenizer.load(found.path)
 
 
 def load_table(name: str) -> "MorphTable":
-    """A bundled language or a file."""
     from morphpiece.table.table import MorphTable
 
-    _refuse_portable(name)
-    return MorphTable.load(name) if names_a_file(name) else MorphTable.from_pretrained(name)
-
-
-def _names_portable(name: str) -> bool:
-    path = Path(name)
-    if path.name == "tokenizer.json":
-        return not (path.is_file() and read_bytes(path).startswith((b"morphpiece", b"SQLite")))
-    if not (path / "tokenizer.json").is_file():
-        return False
-    if not names_a_file(name) and is_bundled(name):
-        warnings.warn(
-            f"took {name} for the bundled one; write ./{name} for the folder", stacklevel=1
-        )
-        return False
-    return True
-
-
-def _refuse_portable(name: str) -> None:
-    if _names_portable(name):
-        raise MorphPieceError(
-            f"{name} is a portable tokenizer, which holds no morphemes; give its teacher here, "
-            "or run it with tokenizers, tiktoken or llama.cpp"
-        )
+    if find(name, portable=False).build:
+        return MorphTable.from_pretrained(name)
+    return MorphTable.load(model_file(name))
 
 
 def whole_counts(path: str, encoding: str | None, columns: str | None) -> dict[str, int]:
     """The file of `--counts`."""
-    from morphpiece.table.readers.frequencies import word_counts
+    from morphpiece.table.sources.frequencies import word_counts
 
     counts: dict[str, int] = {}
     for word, count in word_counts(path, encoding=encoding, columns=columns):
@@ -83,12 +57,11 @@ def model_option(command: Command) -> Command:
         "-m",
         "--model",
         "tokenizer",
-        default="eng",
-        show_default=True,
+        required=True,
         type=MODEL,
         metavar="MODEL",
         callback=lambda _context, _option, name: load_tokenizer(name),
-        help="A bundled language or a tokenizer file.",
+        help="A language, such as finnish, or a tokenizer file.",
     )(command)
 
 
@@ -109,9 +82,9 @@ def any_model_option(command: Command) -> Command:
         "-m",
         "--model",
         type=MODEL,
-        default="eng",
+        required=True,
         metavar="MODEL",
-        help="A bundled name, a tokenizer file or a portable folder.",
+        help="A language, such as finnish, a tokenizer file or a portable folder.",
     )(command)
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import click
 
-from morphpiece.bundled import bundled_path
-from morphpiece.corpus import corpus_files
 from morphpiece.errors import MorphPieceError
-from morphpiece.storage.files import StrPath, check_not_an_input, check_writable, is_same_file
+from morphpiece.io.corpus import corpus_files
+from morphpiece.io.files import StrPath, check_not_an_input, check_writable, is_same_file
+from morphpiece.load import find
 
 FilesOf = Callable[[str], Iterable[StrPath]]
 
@@ -78,17 +78,6 @@ def check_not_printed_to(name: str) -> None:
         )
 
 
-def names_a_file(name: str) -> bool:
-    """Or else a bundled language."""
-    return Path(name).is_file() or not name.replace("-", "").isalnum()
-
-
-def is_bundled(name: str) -> bool:
-    with suppress(MorphPieceError):
-        return bool(bundled_path(name))
-    return False
-
-
 def _would_be_one_file(first: StrPath, second: StrPath) -> bool:
     if Path(first).exists():
         return is_same_file(first, second)
@@ -101,13 +90,7 @@ def _corpus_files(name: str) -> Iterable[StrPath]:
     return []
 
 
-def _model_files(name: str) -> Iterable[StrPath]:
-    if not names_a_file(name) and is_bundled(name):
-        return [bundled_path(name)]
-    return list(Path(name).glob("tokenizer*")) if Path(name).is_dir() else [name]
-
-
 INPUT, OUTPUT = Input(), Output()
 CORPUS = Input(_corpus_files)
-MODEL = Input(_model_files)
+MODEL = Input(lambda name: find(name, portable=False).files)
 """A tokenizer or a table: a bundled language, a file or a portable folder."""

@@ -13,12 +13,12 @@ from morphpiece.cli.options import (
     whole_counts,
 )
 from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT, Input, Output
-from morphpiece.corpus import read_corpus
+from morphpiece.io.corpus import read_corpus
+from morphpiece.io.files import check_writable_folder
+from morphpiece.io.progress import showing_progress
 from morphpiece.portable.folder import FILES
 from morphpiece.portable.gguf import CONVERTER, convert
 from morphpiece.portable.patterns import DIGIT_MODES
-from morphpiece.progress import showing_progress
-from morphpiece.storage.files import check_writable_folder
 
 
 @click.command(context_settings={"show_default": True})
@@ -29,7 +29,7 @@ from morphpiece.storage.files import check_writable_folder
     "teachers",
     type=MODEL,
     multiple=True,
-    default=["eng"],
+    required=True,
     metavar="MODEL",
     help="The teacher: a bundled language or a tokenizer file. Repeat it for several.",
 )

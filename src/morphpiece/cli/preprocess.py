@@ -7,12 +7,12 @@ import click
 
 from morphpiece.cli.options import any_model_option, corpus_options, load_any_tokenizer
 from morphpiece.cli.paths import CORPUS, Output
+from morphpiece.io.files import check_writable_folder
+from morphpiece.io.progress import showing_progress
 from morphpiece.preprocess import job
 from morphpiece.preprocess.folder import shard_files
 from morphpiece.preprocess.manifest import MANIFEST
 from morphpiece.preprocess.shards import DTYPES, FORMATS
-from morphpiece.progress import showing_progress
-from morphpiece.storage.files import check_writable_folder
 
 
 def _written_over(folder: str) -> list[Path]:

@@ -9,14 +9,14 @@ import click
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, count_columns_option, encoding_option, load_table
 from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT, Input
-from morphpiece.corpus import read_corpus
-from morphpiece.progress import showing_progress
-from morphpiece.storage.sheets import tsv_line
+from morphpiece.io.corpus import read_corpus
+from morphpiece.io.progress import showing_progress
+from morphpiece.io.sheets import tsv_line
 from morphpiece.table import workbench
 from morphpiece.table.grammar.reading import grammar_file
-from morphpiece.table.readers import FORMAT_NAMES
-from morphpiece.table.readers.packaged import package_of
-from morphpiece.table.readers.sources import source_files
+from morphpiece.table.sources import FORMAT_NAMES
+from morphpiece.table.sources.packaged import package_of
+from morphpiece.table.sources.sources import source_files
 from morphpiece.table.table import MorphTable
 from morphpiece.table.workbench.exporting import exported_rows
 from morphpiece.table.workbench.induction import TRAINING_TYPES

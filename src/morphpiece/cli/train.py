@@ -5,13 +5,13 @@ import click
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, count_columns_option, load_table, whole_counts
 from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
-from morphpiece.corpus import read_corpus
-from morphpiece.progress import showing_progress
-from morphpiece.text.normalize import STEPS
-from morphpiece.text.pretokenize import DIGIT_MODES
+from morphpiece.core.normalize import STEPS
+from morphpiece.core.pretokenize import DIGIT_MODES
+from morphpiece.core.vocabulary import FALLBACKS
+from morphpiece.io.corpus import read_corpus
+from morphpiece.io.progress import showing_progress
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.training.options import SHARED_WORDS
-from morphpiece.vocabulary import FALLBACKS
 
 
 @click.command(context_settings={"show_default": True})

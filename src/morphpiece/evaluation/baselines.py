@@ -8,10 +8,9 @@ from itertools import accumulate, pairwise
 
 import regex
 
-from morphpiece.errors import MorphPieceError
+from morphpiece.core.morphemes import MAX_WORD_CHARACTERS
+from morphpiece.errors import MorphPieceError, require_extra
 from morphpiece.evaluation.subjects import Subject, hugging_face_subject, sentencepiece_subject
-from morphpiece.extras import require_extra
-from morphpiece.text.morphemes import MAX_WORD_CHARACTERS
 
 _WORD = regex.compile(r" ?[\p{L}\p{M}]+| ?\S|\s")
 _MORFESSOR_TYPES = 5_000

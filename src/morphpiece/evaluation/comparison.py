@@ -10,10 +10,10 @@ from morphpiece.evaluation.baselines import BASELINES
 from morphpiece.evaluation.gold import Gold
 from morphpiece.evaluation.scores import Files, Scores, score_files
 from morphpiece.evaluation.subjects import Subject, our_subject
+from morphpiece.io import container
+from morphpiece.io.progress import track
 from morphpiece.portable import distil
 from morphpiece.portable.teachers import splits_words
-from morphpiece.progress import track
-from morphpiece.storage import container
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.training.assemble import retrained_models
 

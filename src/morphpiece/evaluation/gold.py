@@ -9,21 +9,21 @@ from itertools import permutations
 from operator import itemgetter
 from pathlib import Path
 
+from morphpiece.core.morphemes import bare
 from morphpiece.errors import MorphPieceError
 from morphpiece.evaluation.sentences import Sentence, sentences_of
-from morphpiece.storage.delimiters import delimiters
-from morphpiece.storage.documents import documents
-from morphpiece.storage.files import StrPath
-from morphpiece.storage.records import Record, records, top_lines
+from morphpiece.io.delimiters import delimiters
+from morphpiece.io.documents import documents
+from morphpiece.io.files import StrPath
+from morphpiece.io.records import Record, records, top_lines
 from morphpiece.table.building.steps import stems_of
-from morphpiece.table.readers import read_rows
-from morphpiece.table.readers.columns import Roles, exact_share, pairs_in, roles_in_header
-from morphpiece.table.readers.conllu import CONLLU, lemma_morphemes, lemma_stems
-from morphpiece.table.readers.format import Cells
 from morphpiece.table.report import BuildReport
 from morphpiece.table.resemblance import spells
 from morphpiece.table.rows import Segmentation
-from morphpiece.text.morphemes import bare
+from morphpiece.table.sources import read_rows
+from morphpiece.table.sources.columns import Roles, exact_share, pairs_in, roles_in_header
+from morphpiece.table.sources.conllu import CONLLU, lemma_morphemes, lemma_stems
+from morphpiece.table.sources.format import Cells
 
 _REMEDY = "give rows such as 'cats<TAB>cat/s' or 'cats<TAB>cat @@s', or CoNLL-U"
 _TOP_ROWS, _SAMPLE_ROWS, _MAX_COLUMNS = 20, 500, 6

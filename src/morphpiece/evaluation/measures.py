@@ -9,8 +9,8 @@ from typing import NamedTuple
 import regex
 
 from morphpiece.analysis import Analysis
-from morphpiece.text.alignment import Span
-from morphpiece.text.morphemes import Role, bare, role_of
+from morphpiece.core.alignment import Span
+from morphpiece.core.morphemes import Role, bare, role_of
 
 Analyze = Callable[[str], Analysis]
 

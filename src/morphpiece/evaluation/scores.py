@@ -11,16 +11,16 @@ from unicodedata import is_normalized
 
 from morphpiece.analysis import Analysis
 from morphpiece.analyzer import Analyzer
+from morphpiece.core.alignment import Span
+from morphpiece.core.vocabulary import Kind
 from morphpiece.errors import MorphPieceError
 from morphpiece.evaluation import measures
 from morphpiece.evaluation.gold import Gold
 from morphpiece.evaluation.measures import Analyze, percent
 from morphpiece.evaluation.subjects import Subject
 from morphpiece.evaluation.treebank import SHARES, treebank_scores
-from morphpiece.progress import track
-from morphpiece.text.alignment import Span
+from morphpiece.io.progress import track
 from morphpiece.tokenizer import Tokenizer
-from morphpiece.vocabulary import Kind
 
 Scores = dict[str, float]
 Files = Mapping[str, Iterable[str]]

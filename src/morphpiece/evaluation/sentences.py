@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from morphpiece.storage.documents import Document, Text
-from morphpiece.storage.records import Record
+from morphpiece.io.documents import Document, Text
+from morphpiece.io.records import Record
 
 _TEXT = re.compile(r"#\s*text\s*=\s*(.*\S)")
 _JOINT = re.compile(r"(?<=\w)[#+](?=\w)")

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from morphpiece.bundled import languages
-from morphpiece.errors import MorphPieceError
-from morphpiece.extras import require_extra
+from morphpiece.core.alignment import Span
+from morphpiece.errors import MorphPieceError, require_extra
 from morphpiece.portable import PortableTokenizer
 from morphpiece.portable.folder import TIKTOKEN, TOKENIZER
-from morphpiece.text.alignment import Span
 from morphpiece.tokenizer import Tokenizer
 
 

@@ -9,10 +9,10 @@ from functools import cache
 
 import regex
 
+from morphpiece.core.language import orthography
 from morphpiece.evaluation.sentences import Sentence, TaggedWord
 from morphpiece.evaluation.subjects import Subject
-from morphpiece.progress import track
-from morphpiece.text.language import orthography
+from morphpiece.io.progress import track
 
 SHARES = {
     "right_stem": "inflected",

@@ -1,6 +1,6 @@
 """morphpiece for transformers. Importing this module registers it with `AutoTokenizer`."""
 
-from morphpiece.extras import require_extra
+from morphpiece.errors import require_extra
 
 require_extra("transformers", "hf", "morphpiece.hf")
 

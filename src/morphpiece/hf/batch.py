@@ -10,7 +10,7 @@ from morphpiece.hf.codec import Codec
 from morphpiece.hf.encoding import Encoding, Piece, Source, text_of
 from morphpiece.hf.rows import Truncation, rows_of
 from morphpiece.hf.templates import Template
-from morphpiece.progress import without_collecting
+from morphpiece.io.progress import without_collecting
 
 _FROM_ROWS = ("token_type_ids", "special_tokens_mask", "offsets_mapping", "overflowing_tokens")
 

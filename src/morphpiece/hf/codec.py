@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from morphpiece.engines.offsets import sampled_spans
+from morphpiece.core.alignment import Span
+from morphpiece.core.offsets import sampled_spans
+from morphpiece.core.vocabulary import VARIANT
 from morphpiece.errors import MorphPieceError
 from morphpiece.hf.masks import StandIn
-from morphpiece.text.alignment import Span
 from morphpiece.tokenizer import Tokenizer
-from morphpiece.vocabulary import VARIANT
 
 
 class Stretch(NamedTuple):

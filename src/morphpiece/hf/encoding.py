@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import regex
 
+from morphpiece.core.alignment import Span
 from morphpiece.errors import MorphPieceError
 from morphpiece.hf.codec import Added, Codec
-from morphpiece.text.alignment import Span
 
 Value = TypeVar("Value")
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from morphpiece.bundled import bundled_path
 from morphpiece.errors import MorphPieceError
-from morphpiece.storage.auto_tokenizer import CODE, CODE_FILE, TOKENIZER_FILE
-from morphpiece.storage.container import refuse_portable
-from morphpiece.storage.files import StrPath, replacing
+from morphpiece.io.auto_tokenizer import CODE, CODE_FILE
+from morphpiece.io.files import StrPath, replacing
+from morphpiece.load import TOKENIZER_FILE, refuse_portable
 from morphpiece.tokenizer import Tokenizer
 
 

@@ -19,7 +19,7 @@ from transformers.tokenization_utils_base import TruncationStrategy
 from transformers.utils import logging
 from transformers.utils.generic import PaddingStrategy, to_py_obj
 
-from morphpiece.engines.chance import Dropout
+from morphpiece.core.dropout import Dropout
 from morphpiece.errors import MorphPieceError
 from morphpiece.hf.batch import LazyEncodings, Padding, columns, examples_of
 from morphpiece.hf.chat import EncodingForMask, with_whole_replies
@@ -38,8 +38,9 @@ from morphpiece.hf.options import (
 from morphpiece.hf.rows import Truncation
 from morphpiece.hf.stream import text_after
 from morphpiece.hf.templates import Templated
-from morphpiece.storage.auto_tokenizer import AUTO_MAP, TOKENIZER_FILE
-from morphpiece.storage.files import StrPath
+from morphpiece.io.auto_tokenizer import AUTO_MAP
+from morphpiece.io.files import StrPath
+from morphpiece.load import TOKENIZER_FILE
 from morphpiece.tokenizer import Tokenizer
 
 _USUAL_ROLES = {

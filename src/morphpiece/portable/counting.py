@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import regex
 
+from morphpiece.core.normalize import Normalizer
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.progress import track
 from morphpiece.portable.patterns import PATTERNS, SURROGATE, Pattern
-from morphpiece.progress import track
-from morphpiece.text.normalize import Normalizer
 from morphpiece.training.counting import checked_counts, checked_texts
 
 # Every pattern cuts at these places. So chunks are counted first, which is fast, and each

@@ -6,13 +6,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.progress import track, without_collecting
 from morphpiece.portable.counting import add_pretokens, count_pretokens
 from morphpiece.portable.folder import check_special_tokens, folder_files
 from morphpiece.portable.merges import MergeLearner
 from morphpiece.portable.patterns import DIGIT_MODES
 from morphpiece.portable.teachers import boundaries, checked_teachers, listed_words
 from morphpiece.portable.tokenizer import PortableTokenizer
-from morphpiece.progress import track, without_collecting
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.training.options import checked_special_tokens
 

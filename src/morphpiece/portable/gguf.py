@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.files import StrPath, reading, replacing
 from morphpiece.portable.folder import TOKENIZER
 from morphpiece.portable.patterns import PATTERNS
-from morphpiece.storage.files import StrPath, reading, replacing
 
 CONVERTER = "convert_hf_to_gguf.py"
 

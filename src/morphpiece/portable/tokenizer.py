@@ -8,13 +8,12 @@ from itertools import accumulate, chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from morphpiece.engines.ids import checked_id, id_list
-from morphpiece.errors import MorphPieceError
-from morphpiece.extras import require_extra
+from morphpiece.core.alignment import Span
+from morphpiece.core.ids import checked_id, id_list
+from morphpiece.errors import MorphPieceError, require_extra
+from morphpiece.io.files import StrPath, reading, replace_together
 from morphpiece.portable.folder import FILES, TOKENIZER
 from morphpiece.portable.patterns import SURROGATE
-from morphpiece.storage.files import StrPath, reading, replace_together
-from morphpiece.text.alignment import Span
 
 if TYPE_CHECKING:
     from morphpiece.batch import Batch

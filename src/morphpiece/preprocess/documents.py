@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from morphpiece.corpus import read_records
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.corpus import read_records
 from morphpiece.portable.tokenizer import NOT_UNICODE, is_unicode
 
 _BLOCK_CHARACTERS = 1 << 21

@@ -9,11 +9,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.auto_tokenizer import auto_tokenizer_files
+from morphpiece.io.files import check_not_an_input, reading, replacing, writing
+from morphpiece.load import TOKENIZER_FILE
 from morphpiece.portable import PortableTokenizer
 from morphpiece.preprocess.manifest import MANIFEST, Manifest
 from morphpiece.preprocess.shards import AnyTokenizer
-from morphpiece.storage.auto_tokenizer import TOKENIZER_FILE, auto_tokenizer_files
-from morphpiece.storage.files import check_not_an_input, reading, replacing, writing
 
 _SHARD = re.compile(r"shard-\d{5,}\.(bin|idx)")
 _LOCK = ".lock"

@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from morphpiece.batch import usable_cores
-from morphpiece.corpus import DOCUMENTS, corpus_files
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.corpus import DOCUMENTS, corpus_files
+from morphpiece.io.files import StrPath
+from morphpiece.io.progress import track
 from morphpiece.portable import PortableTokenizer
 from morphpiece.preprocess import folder as folders
 from morphpiece.preprocess import manifest as manifests
@@ -36,8 +38,6 @@ from morphpiece.preprocess.shards import (
     with_end_of_text,
     writing_shard,
 )
-from morphpiece.progress import track
-from morphpiece.storage.files import StrPath
 
 SHARD_TOKENS = 100_000_000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.storage.files import reading, replacing
+from morphpiece.io.files import reading, replacing
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"

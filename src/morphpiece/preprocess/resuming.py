@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.files import reading
+from morphpiece.io.progress import track
 from morphpiece.preprocess import manifest as manifests
 from morphpiece.preprocess.documents import CorpusReader, Place, add_to_digest, in_blocks
 from morphpiece.preprocess.folder import holds, shard_files, shard_path
 from morphpiece.preprocess.manifest import MANIFEST, Manifest
-from morphpiece.progress import track
-from morphpiece.storage.files import reading
 
 ShardRecord = dict[str, Any]
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from morphpiece.batch import Batch
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.files import replacing
 from morphpiece.portable import PortableTokenizer
-from morphpiece.storage.files import replacing
 from morphpiece.tokenizer import Tokenizer
 
 AnyTokenizer = Tokenizer | PortableTokenizer

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from morphpiece.storage.files import StrPath, reading, writing
+from morphpiece.io.files import StrPath, reading, writing
 
 
 def digest(settings: object, files: Iterable[StrPath] = ()) -> str:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from morphpiece.core.language import language_code
 from morphpiece.errors import MorphPieceError
-from morphpiece.storage.files import StrPath
-from morphpiece.storage.settings import Section, read_text
+from morphpiece.io.files import StrPath
+from morphpiece.io.settings import Section, read_text
 from morphpiece.table.grammar.reading import grammar_file
-from morphpiece.table.readers.packaged import package_of
-from morphpiece.table.readers.sources import names_bundled_table
-from morphpiece.text.language import language_code
+from morphpiece.table.sources.packaged import package_of
+from morphpiece.table.sources.sources import names_bundled_table
 
 _KEYS = """language frequencies grammar overrides sources texts table training text_share stand_in
     code packages""".split()

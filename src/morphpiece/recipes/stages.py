@@ -5,26 +5,26 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
+from morphpiece.core.language import orthography
 from morphpiece.errors import MorphPieceError
-from morphpiece.progress import without_collecting
-from morphpiece.recipes.cache import cached, digest
-from morphpiece.recipes.recipe import Recipe, read_recipe
-from morphpiece.recipes.workspace import Workspace, files_of
-from morphpiece.storage.files import (
+from morphpiece.io.files import (
     StrPath,
     check_not_an_input,
     check_writable_folder,
     replacing,
 )
+from morphpiece.io.progress import without_collecting
+from morphpiece.recipes.cache import cached, digest
+from morphpiece.recipes.recipe import Recipe, read_recipe
+from morphpiece.recipes.workspace import Workspace, files_of
 from morphpiece.table.building.overrides import read_overrides
 from morphpiece.table.building.plan import Plan
 from morphpiece.table.grammar.reading import read_grammar
-from morphpiece.table.readers.listing import ReadOptions
-from morphpiece.table.readers.sources import names_bundled_table, source_rows
 from morphpiece.table.report import BuildReport, reporting
 from morphpiece.table.rows import Row
+from morphpiece.table.sources.listing import ReadOptions
+from morphpiece.table.sources.sources import names_bundled_table, source_rows
 from morphpiece.table.table import MorphTable, built_table, cut_down
-from morphpiece.text.language import orthography
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.training.cased_counts import training_counts
 

@@ -11,18 +11,18 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any, TextIO
 
-from morphpiece.corpus import corpus_files, read_corpus
+from morphpiece.core.morphemes import Role, bare, role_of
 from morphpiece.errors import MorphPieceError
-from morphpiece.progress import track
+from morphpiece.io.corpus import corpus_files, read_corpus
+from morphpiece.io.files import StrPath
+from morphpiece.io.progress import track
+from morphpiece.io.sheets import tsv_line
 from morphpiece.recipes.cache import cached, digest
 from morphpiece.recipes.recipe import Ingredient, Recipe
-from morphpiece.storage.files import StrPath
-from morphpiece.storage.sheets import tsv_line
-from morphpiece.table.readers.frequencies import Frequencies
-from morphpiece.table.readers.packaged import package_of
-from morphpiece.table.readers.sources import source_files
 from morphpiece.table.rows import Derivation, Inflection, Segmentation
-from morphpiece.text.morphemes import Role, bare, role_of
+from morphpiece.table.sources.frequencies import Frequencies
+from morphpiece.table.sources.packaged import package_of
+from morphpiece.table.sources.sources import source_files
 
 
 @dataclass

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from numbers import Real
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.files import StrPath
 from morphpiece.segmenting.piece_counts import read_piece_counts
-from morphpiece.storage.files import StrPath
 
 MAX_PART_CHARACTERS = 32
 """A rare piece is split into parts no longer than this, which keeps the time linear."""

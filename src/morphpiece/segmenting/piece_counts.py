@@ -11,8 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.storage.files import StrPath, reading, replacing
-from morphpiece.storage.opening import check_is_text, decoded, open_unpacked
+from morphpiece.io.files import StrPath, reading, replacing
+from morphpiece.io.opening import check_is_text, decoded, open_unpacked
 
 _ROW = re.compile(r"[ \t]*+([^ ]*[^ \t])[ \t]++([0-9]{1,18})[ \t]*+\n?")
 _NOT_TEXT = re.compile("[\ud800-\udfff]")

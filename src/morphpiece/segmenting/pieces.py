@@ -7,12 +7,12 @@ from functools import lru_cache
 import regex
 
 from morphpiece.analysis import Analysis
-from morphpiece.engines.choice import Engine
-from morphpiece.model import Model
-from morphpiece.text.language import APOSTROPHES
-from morphpiece.text.morphemes import JOINT, Role, marked, role_of
-from morphpiece.text.pretokenize import LETTER, MAX_UNIT_CHARACTERS, SUFFIX_MARK, SYMBOL, Unit
-from morphpiece.vocabulary import Kind
+from morphpiece.core.engine import Engine
+from morphpiece.core.language import APOSTROPHES
+from morphpiece.core.model import Model
+from morphpiece.core.morphemes import JOINT, Role, marked, role_of
+from morphpiece.core.pretokenize import LETTER, MAX_UNIT_CHARACTERS, SUFFIX_MARK, SYMBOL, Unit
+from morphpiece.core.vocabulary import Kind
 
 _CACHED_UNITS = 1 << 14
 # Most chunks are a word and its punctuation, and the scanner takes long to say so.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from morphpiece.core.alignment import Span
+from morphpiece.core.pretokenize import WHITE_SPACE
 from morphpiece.errors import MorphPieceError
-from morphpiece.text.alignment import Span
-from morphpiece.text.pretokenize import WHITE_SPACE
 
 Protect = str | re.Pattern[str] | Iterable[str | re.Pattern[str]] | None
 Patterns = tuple[re.Pattern[str], ...]

@@ -8,9 +8,12 @@ from functools import partial
 from typing import NamedTuple
 
 from morphpiece.analysis import Analysis
-from morphpiece.engines.chance import Draws, Dropout
-from morphpiece.engines.choice import Engine
-from morphpiece.model import Model
+from morphpiece.core.dropout import Draws, Dropout
+from morphpiece.core.engine import Engine
+from morphpiece.core.model import Model
+from morphpiece.core.normalize import Normalizer
+from morphpiece.core.pretokenize import WHITE_SPACE
+from morphpiece.io.files import StrPath
 from morphpiece.segmenting.capping import Cap
 from morphpiece.segmenting.piece_counts import PieceCounts
 from morphpiece.segmenting.pieces import Splitter
@@ -23,9 +26,6 @@ from morphpiece.segmenting.styles import (
     Style,
     style_named,
 )
-from morphpiece.storage.files import StrPath
-from morphpiece.text.normalize import Normalizer
-from morphpiece.text.pretokenize import WHITE_SPACE
 
 _CACHED_CHUNKS = 1 << 18
 _CACHED_CHARACTERS = 48

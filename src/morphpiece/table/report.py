@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from morphpiece.storage.files import StrPath
-from morphpiece.storage.sheets import writing_sheet
+from morphpiece.io.files import StrPath
+from morphpiece.io.sheets import writing_sheet
 from morphpiece.table.rows import Derivation, Inflection, Row
 
 

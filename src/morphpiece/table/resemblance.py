@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from morphpiece.text.letters import shared_letters
-from morphpiece.text.morphemes import Role, bare, role_of
-from morphpiece.text.normalize import normal_form
+from morphpiece.core.letters import shared_letters
+from morphpiece.core.morphemes import Role, bare, role_of
+from morphpiece.core.normalize import normal_form
 
 
 def folded(text: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.storage.files import StrPath, reading, replacing
+from morphpiece.io.files import StrPath, reading, replacing
 from morphpiece.table.entry import Entry
 
 if TYPE_CHECKING:

@@ -12,32 +12,32 @@ from numbers import Integral
 
 import regex
 
+from morphpiece.core.fst import Transducer
+from morphpiece.core.language import language_code
+from morphpiece.core.morphemes import Role, checked_morphemes, role_of
 from morphpiece.errors import MorphPieceError
-from morphpiece.fst.transducer import Transducer
-from morphpiece.progress import track, without_collecting
-from morphpiece.storage.files import (
+from morphpiece.io.files import (
     StrPath,
     check_not_an_input,
     check_writable,
     path_list,
     replacing,
 )
+from morphpiece.io.progress import track, without_collecting
 from morphpiece.table.building.entries import build_entries
 from morphpiece.table.building.overrides import read_overrides
 from morphpiece.table.building.plan import Plan
 from morphpiece.table.building.selection import most_useful
 from morphpiece.table.entry import Entry
 from morphpiece.table.grammar.reading import grammar_file, read_grammar
-from morphpiece.table.readers.bundled import bundled_model
-from morphpiece.table.readers.frequencies import Frequencies
-from morphpiece.table.readers.listing import ReadOptions
-from morphpiece.table.readers.packaged import LICENCES, package_of
-from morphpiece.table.readers.sources import read_sources, source_files
 from morphpiece.table.report import BuildReport, reporting
 from morphpiece.table.rows import Row
+from morphpiece.table.sources.bundled import bundled_model
+from morphpiece.table.sources.frequencies import Frequencies
+from morphpiece.table.sources.listing import ReadOptions
+from morphpiece.table.sources.packaged import LICENCES, package_of
+from morphpiece.table.sources.sources import read_sources, source_files
 from morphpiece.table.storage import Stored, open_table, write_table
-from morphpiece.text.language import language_code
-from morphpiece.text.morphemes import Role, checked_morphemes, role_of
 
 # Hyphens, stops and slashes join words that also stand alone, so they are never inferred.
 _BETWEEN_LETTERS = regex.compile(r"(?<=[\p{L}\p{M}])[^\p{L}\p{M}\p{N}\p{Pd}./](?=\p{L})")

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
-from morphpiece.text.pretokenize import Scanner, Unit, continued
-from morphpiece.vocabulary import Kind, Token
+from morphpiece.core.pretokenize import Scanner, Unit, continued
+from morphpiece.core.vocabulary import Kind, Token
 
 _STEM_COUNT = 2
 _USUAL_SHARE = 1e-4

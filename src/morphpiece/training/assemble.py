@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from morphpiece.model import Model
-from morphpiece.progress import without_collecting
-from morphpiece.storage.arrays import Ragged, numbers
-from morphpiece.text.language import orthography
-from morphpiece.text.normalize import Normalizer
+from morphpiece.core.language import orthography
+from morphpiece.core.model import Model
+from morphpiece.core.normalize import Normalizer
+from morphpiece.core.vocabulary import Vocabulary
+from morphpiece.io.arrays import Ragged, numbers
+from morphpiece.io.progress import without_collecting
 from morphpiece.training.characters import build_scanner
 from morphpiece.training.clitics import clitic_ids, split_unknown_clitics, suffix_chains
 from morphpiece.training.counting import Counts, count_corpus
@@ -18,7 +19,6 @@ from morphpiece.training.options import Options
 from morphpiece.training.samples import with_samples
 from morphpiece.training.selection import check_names, fixed_tokens, select_tokens
 from morphpiece.training.spacing import learn_spacing, usual_spacing
-from morphpiece.vocabulary import Vocabulary
 
 
 @without_collecting()

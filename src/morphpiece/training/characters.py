@@ -5,11 +5,11 @@ from functools import cache
 
 import regex
 
-from morphpiece.storage.arrays import numbers
-from morphpiece.text import pretokenize
-from morphpiece.text.casing import Casing
-from morphpiece.text.language import APOSTROPHES, orthography
-from morphpiece.text.pretokenize import Scanner
+from morphpiece.core import pretokenize
+from morphpiece.core.casing import Casing
+from morphpiece.core.language import APOSTROPHES, orthography
+from morphpiece.core.pretokenize import Scanner
+from morphpiece.io.arrays import numbers
 
 _ZERO_WIDTH_JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 

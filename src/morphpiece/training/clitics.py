@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from morphpiece.fallback import encode_pieces
-from morphpiece.table.lookup import Morphemes, TableLookup
-from morphpiece.text.language import APOSTROPHES
-from morphpiece.text.morphemes import Role, bare, role_of
-from morphpiece.text.pretokenize import Scanner, Unit
+from morphpiece.core.fallback import encode_pieces
+from morphpiece.core.language import APOSTROPHES
+from morphpiece.core.morphemes import Role, bare, role_of
+from morphpiece.core.pretokenize import Scanner, Unit
+from morphpiece.core.table import Morphemes, TableLookup
+from morphpiece.core.vocabulary import BEFORE_WORD, Kind, Vocabulary
 from morphpiece.training.counting import Counts
 from morphpiece.training.demand import morpheme_token
-from morphpiece.vocabulary import BEFORE_WORD, Kind, Vocabulary
 
 _MOST_CHAINS = 2000
 _LONGEST_CONTRACTION = 2

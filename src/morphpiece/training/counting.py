@@ -9,10 +9,8 @@ from itertools import chain
 from numbers import Real
 from operator import length_hint
 
-from morphpiece.errors import MorphPieceError
-from morphpiece.progress import track
-from morphpiece.text.normalize import Normalizer
-from morphpiece.text.pretokenize import (
+from morphpiece.core.normalize import Normalizer
+from morphpiece.core.pretokenize import (
     LETTER,
     MAX_UNIT_CHARACTERS,
     SUFFIX_MARK,
@@ -20,8 +18,10 @@ from morphpiece.text.pretokenize import (
     Scanner,
     Unit,
 )
-from morphpiece.text.pretokenize import SPACE as WHITE
-from morphpiece.vocabulary import BEFORE_DIGITS, BEFORE_WORD, SPACE, TAKES, Kind, Token
+from morphpiece.core.pretokenize import SPACE as WHITE
+from morphpiece.core.vocabulary import BEFORE_DIGITS, BEFORE_WORD, SPACE, TAKES, Kind, Token
+from morphpiece.errors import MorphPieceError
+from morphpiece.io.progress import track
 
 # Chunks are counted first, since that runs in C and each different chunk is then scanned once.
 # A space before a digit stays inside its chunk, so that what follows a chunk is a word.

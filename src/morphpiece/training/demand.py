@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
 
-from morphpiece.engines.choice import start_engine
-from morphpiece.engines.encoder import is_splittable
-from morphpiece.model import Model
-from morphpiece.progress import track
-from morphpiece.routing import Reading
-from morphpiece.text.morphemes import MAX_WORD_CHARACTERS, bare, role_of
-from morphpiece.text.pretokenize import Unit
-from morphpiece.vocabulary import Kind, Token
+from morphpiece.core.encoder import is_splittable
+from morphpiece.core.engine import start_engine
+from morphpiece.core.model import Model
+from morphpiece.core.morphemes import MAX_WORD_CHARACTERS, bare, role_of
+from morphpiece.core.pretokenize import Unit
+from morphpiece.core.routing import Reading
+from morphpiece.core.vocabulary import Kind, Token
+from morphpiece.io.progress import track
 
 _KINDS = tuple(Kind)
 

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 
-from morphpiece.text.language import APOSTROPHES, known_elisions, orthography
-from morphpiece.text.pretokenize import SUFFIX_MARK, Scanner, Unit
+from morphpiece.core.language import APOSTROPHES, known_elisions, orthography
+from morphpiece.core.pretokenize import SUFFIX_MARK, Scanner, Unit
+from morphpiece.core.vocabulary import Kind, Token
 from morphpiece.training.counting import Counts
-from morphpiece.vocabulary import Kind, Token
 
 _LONGEST_ELISION = 7
 _SHORTEST_FREE_WORD = 3

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from string import ascii_letters, digits, punctuation
 
-from morphpiece.vocabulary import Kind, Token
+from morphpiece.core.vocabulary import Kind, Token
 
 _COMMONEST = ".,\"'-():?!;/_=[]{}"
 _TYPOGRAPHIC = "\N{NO-BREAK SPACE}’“”‘–—«»„…\N{NARROW NO-BREAK SPACE}‚‹›‐‑‒―−"

@@ -4,20 +4,20 @@ from collections import defaultdict
 from dataclasses import replace
 
 from morphpiece.analyzer import Analyzer
-from morphpiece.fst.learning import learn_transducer
-from morphpiece.fst.transducer import Transducer
-from morphpiece.routing import Morphology
+from morphpiece.analyzer.learning import learn_transducer
+from morphpiece.core.casing import Casing
+from morphpiece.core.fst import Transducer
+from morphpiece.core.morphemes import MAX_WORD_CHARACTERS
+from morphpiece.core.normalize import Normalizer
+from morphpiece.core.pretokenize import Unit
+from morphpiece.core.routing import Morphology
+from morphpiece.core.table import LookupRow, Morphemes, TableLookup
+from morphpiece.core.vocabulary import Kind
 from morphpiece.table.entry import Entry
-from morphpiece.table.lookup import LookupRow, Morphemes, TableLookup
 from morphpiece.table.table import MorphTable
-from morphpiece.text.casing import Casing
-from morphpiece.text.morphemes import MAX_WORD_CHARACTERS
-from morphpiece.text.normalize import Normalizer
-from morphpiece.text.pretokenize import Unit
 from morphpiece.training.characters import build_casing
 from morphpiece.training.counting import Counts
 from morphpiece.training.options import Options
-from morphpiece.vocabulary import Kind
 
 
 def build_casings(options: Options) -> tuple[Casing, ...]:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from morphpiece.text.pretokenize import Unit, continued
-from morphpiece.vocabulary import Kind, Token
+from morphpiece.core.pretokenize import Unit, continued
+from morphpiece.core.vocabulary import Kind, Token
 
 # A piece is its text behind one character for its kind: strings hash far faster than tuples.
 Pair = tuple[str, str]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from morphpiece.analyzer import Analyzer
+from morphpiece.core.normalize import normalization_steps
+from morphpiece.core.pretokenize import DIGIT_MODES
+from morphpiece.core.vocabulary import FALLBACKS
 from morphpiece.errors import MorphPieceError
 from morphpiece.table.table import MorphTable, checked_table
-from morphpiece.text.normalize import normalization_steps
-from morphpiece.text.pretokenize import DIGIT_MODES
 from morphpiece.training.unigram import sentencepiece
-from morphpiece.vocabulary import FALLBACKS
 
 SHARED_WORDS = ("earlier", "commonest")
 DEFAULT_SPECIAL_TOKENS = (

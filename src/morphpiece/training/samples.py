@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from morphpiece.engines.choice import start_engine
-from morphpiece.model import Model
+from morphpiece.core.engine import start_engine
+from morphpiece.core.model import Model
 
 _WORDS = 6
 _TEXTS = (

@@ -6,12 +6,22 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
+from morphpiece.core.fallback import cutting_places
+from morphpiece.core.model import Model
+from morphpiece.core.pretokenize import CLINGING, COMBINING, JOINER, LETTER, Unit
+from morphpiece.core.routing import Reading
+from morphpiece.core.vocabulary import (
+    BYTES,
+    JOINT,
+    NO_SPACE,
+    SPACE,
+    SURROGATE,
+    VARIANT,
+    Kind,
+    Token,
+)
 from morphpiece.errors import MorphPieceError
-from morphpiece.fallback import cutting_places
-from morphpiece.model import Model
-from morphpiece.progress import track
-from morphpiece.routing import Reading
-from morphpiece.text.pretokenize import CLINGING, COMBINING, JOINER, LETTER, Unit
+from morphpiece.io.progress import track
 from morphpiece.training.alphabet import (
     capitals,
     count_characters,
@@ -27,7 +37,6 @@ from morphpiece.training.merges import learn_merges
 from morphpiece.training.options import Options
 from morphpiece.training.spacing import wanted_ties
 from morphpiece.training.unigram import learn_pieces, token_costs
-from morphpiece.vocabulary import BYTES, JOINT, NO_SPACE, SPACE, SURROGATE, VARIANT, Kind, Token
 
 _LARGE_TABLE = 20_000
 _LEAST_AFFIX_WORDS = 5

@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from morphpiece.fallback import encode_pieces
-from morphpiece.text.pretokenize import WHITE_SPACE, Scanner
-from morphpiece.training.counting import Counts
-from morphpiece.training.floor import first_floor, is_tight
-from morphpiece.vocabulary import (
+from morphpiece.core.fallback import encode_pieces
+from morphpiece.core.pretokenize import WHITE_SPACE, Scanner
+from morphpiece.core.vocabulary import (
     BEFORE_ANY,
     BEFORE_DIGITS,
     BEFORE_OPENING,
@@ -16,6 +14,8 @@ from morphpiece.vocabulary import (
     Token,
     Vocabulary,
 )
+from morphpiece.training.counting import Counts
+from morphpiece.training.floor import first_floor, is_tight
 
 _AFTER_DIGITS = BEFORE_WORD | BEFORE_OPENING
 _SPACED_KINDS = (Kind.STEM, Kind.SUFFIX, Kind.CONTINUATION, Kind.CLITIC, Kind.VARIANT, Kind.BYTE)

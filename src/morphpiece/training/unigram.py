@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from morphpiece.extras import require_extra
-from morphpiece.text.pretokenize import Unit
-from morphpiece.vocabulary import Kind, Token
+from morphpiece.core.pretokenize import Unit
+from morphpiece.core.vocabulary import Kind, Token
+from morphpiece.errors import require_extra
 
 _SCALE = 100
 _WORD_START = "▁"

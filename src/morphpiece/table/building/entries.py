@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 
-from morphpiece.progress import track
+from morphpiece.io.progress import track
 from morphpiece.table.building.evidence import Evidence
 from morphpiece.table.building.forms import split_forms
 from morphpiece.table.building.guesses import RuleGuesser

@@ -6,7 +6,7 @@ from itertools import groupby
 from math import sqrt
 from operator import attrgetter
 
-from morphpiece.progress import track
+from morphpiece.io.progress import track
 from morphpiece.table.building.steps import (
     Change,
     Ending,
@@ -17,8 +17,8 @@ from morphpiece.table.building.steps import (
     parent_of,
     word_class,
 )
-from morphpiece.table.readers.frequencies import Frequencies
 from morphpiece.table.rows import Derivation
+from morphpiece.table.sources.frequencies import Frequencies
 
 
 class Evidence:

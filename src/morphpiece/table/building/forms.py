@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from morphpiece.progress import track
+from morphpiece.io.progress import track
 from morphpiece.table.building.plan import Plan
 from morphpiece.table.building.steps import Step
 from morphpiece.table.entry import Entry

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from morphpiece.progress import track
+from morphpiece.core.morphemes import MAX_MORPHEMES
+from morphpiece.io.progress import track
 from morphpiece.table.building.steps import Step, stems_of
 from morphpiece.table.entry import Entry
-from morphpiece.text.morphemes import MAX_MORPHEMES
 
 Morphemes = tuple[str, ...]
 

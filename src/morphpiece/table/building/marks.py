@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from importlib.resources import files
 
-from morphpiece.table.readers.frequencies import Frequencies
 from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Inflection, Row
+from morphpiece.table.sources.frequencies import Frequencies
 
 # A mark is unwritten if this many words are in use without it, and a twentieth as many with it.
 _LEAST_WORDS = 3

@@ -10,16 +10,16 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from morphpiece.core.morphemes import MAX_MORPHEMES, Role, checked_morphemes, role_of
 from morphpiece.errors import MorphPieceError
-from morphpiece.storage.delimiters import delimiters
-from morphpiece.storage.documents import Document, documents
-from morphpiece.storage.files import StrPath, path_list
-from morphpiece.storage.records import Record, records, top_lines
+from morphpiece.io.delimiters import delimiters
+from morphpiece.io.documents import Document, documents
+from morphpiece.io.files import StrPath, path_list
+from morphpiece.io.records import Record, records, top_lines
 from morphpiece.table.building.steps import stems_of
 from morphpiece.table.entry import Entry
-from morphpiece.table.readers.columns import roles_in_header
 from morphpiece.table.resemblance import folded, resembles, spells
-from morphpiece.text.morphemes import MAX_MORPHEMES, Role, checked_morphemes, role_of
+from morphpiece.table.sources.columns import roles_in_header
 
 Morphemes = tuple[str, ...]
 

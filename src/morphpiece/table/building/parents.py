@@ -7,6 +7,7 @@ from functools import cached_property
 from importlib.resources import files
 from math import sqrt
 
+from morphpiece.core.letters import shared_letters
 from morphpiece.table.building.evidence import Evidence
 from morphpiece.table.building.steps import (
     NO_CHANGE,
@@ -20,7 +21,6 @@ from morphpiece.table.building.steps import (
 from morphpiece.table.grammar.word_formation import COMMON_LEXEME
 from morphpiece.table.resemblance import folded, spells
 from morphpiece.table.rows import Derivation, Inflection
-from morphpiece.text.letters import shared_letters
 
 MISFIT = "does not fit its word"
 IRREGULAR = "irregular form"

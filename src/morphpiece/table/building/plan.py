@@ -8,7 +8,7 @@ from morphpiece.table.building.parents import function_words
 from morphpiece.table.grammar.definition import Grammar
 from morphpiece.table.grammar.spellings import inner_words
 from morphpiece.table.grammar.usage import Usage
-from morphpiece.table.readers.frequencies import Frequencies
+from morphpiece.table.sources.frequencies import Frequencies
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
+from morphpiece.core.language import orthography
 from morphpiece.table.entry import Entry
 from morphpiece.table.grammar.usage import NAME_SHARE
-from morphpiece.table.readers.frequencies import Frequencies
-from morphpiece.text.language import orthography
+from morphpiece.table.sources.frequencies import Frequencies
 
 # The case of a rarer word is too little known to be worth an entry.
 _LEAST_NAME_FREQUENCY = 3e-7

@@ -12,9 +12,9 @@ from heapq import nsmallest
 from itertools import pairwise
 from sys import intern
 
-from morphpiece.progress import track
+from morphpiece.core.morphemes import Role, bare, marked, role_of
+from morphpiece.io.progress import track
 from morphpiece.table.rows import Segmentation
-from morphpiece.text.morphemes import Role, bare, marked, role_of
 
 Pieces = tuple[str, ...]
 Roles = tuple[Role, ...]

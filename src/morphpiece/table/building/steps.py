@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from morphpiece.core.letters import shared_start
+from morphpiece.core.morphemes import Role, role_of
 from morphpiece.table.rows import Derivation, Inflection
-from morphpiece.text.letters import shared_start
-from morphpiece.text.morphemes import Role, role_of
 
 Step = Derivation | Inflection
 

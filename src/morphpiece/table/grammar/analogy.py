@@ -2,12 +2,12 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping
 
+from morphpiece.core.letters import caseless
 from morphpiece.table.grammar.frames import Frames
 from morphpiece.table.grammar.lexemes import Lexemes
 from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme
 from morphpiece.table.grammar.usage import LISTED_NAME_SHARE, Usage
 from morphpiece.table.grammar.word_formation import Compounds
-from morphpiece.text.letters import caseless
 
 # A word this many times as frequent as all of a lexeme's known forms is not one of them.
 MOST_EXCESS = 2.0

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-from morphpiece.progress import track
+from morphpiece.io.progress import track
 from morphpiece.table.grammar.definition import ADVERB, PARTICLE, Grammar
 from morphpiece.table.grammar.lemma_index import Lemma, LemmaIndex
 from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme, Paradigms

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from morphpiece.core.letters import shared_start
 from morphpiece.table.grammar.lexemes import Lexemes
 from morphpiece.table.grammar.paradigms import Lexeme
-from morphpiece.text.letters import shared_start
 
 _SHORTEST_BASE = 3
 _MOST_LOST = 4

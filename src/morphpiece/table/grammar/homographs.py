@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable
 from math import sqrt
 from operator import itemgetter
 
-from morphpiece.progress import track
+from morphpiece.io.progress import track
 from morphpiece.table.grammar.definition import PARTICLE
 from morphpiece.table.grammar.frames import Frames
 from morphpiece.table.grammar.lexemes import Lexemes

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from morphpiece.core.letters import caseless
 from morphpiece.table.grammar.paradigms import Lexeme, Paradigms
-from morphpiece.text.letters import caseless
 
 
 @dataclass

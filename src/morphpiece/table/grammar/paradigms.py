@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from morphpiece.core.language import orthography
+from morphpiece.core.letters import plain
 from morphpiece.table.grammar.definition import PARENT, Grammar, WordClass
 from morphpiece.table.grammar.suffix_grammar import Parse, SuffixGrammar
-from morphpiece.text.language import orthography
-from morphpiece.text.letters import plain
 
 UNINFLECTED = ""
 _SYLLABLE = re.compile("[aeiouyæøıаеиоуъыэюяієαεηιουωաեէըիոօაეიოუ]|[^aeiou][rl][^aeiou]")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from morphpiece.bundled import bundled_grammars, bundled_path
 from morphpiece.errors import MorphPieceError
-from morphpiece.storage.files import StrPath
-from morphpiece.storage.settings import Section, choices, read_text
+from morphpiece.io.files import StrPath
+from morphpiece.io.settings import Section, choices, read_text
 from morphpiece.table.grammar.definition import (
     ADVERB,
     PARENT,

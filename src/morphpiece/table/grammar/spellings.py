@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 
 import regex
 
+from morphpiece.core.letters import caseless
 from morphpiece.table.grammar.lexemes import Lexemes
 from morphpiece.table.grammar.paradigms import Lexeme, Paradigms
 from morphpiece.table.grammar.usage import LISTED_NAME_SHARE, Usage
-from morphpiece.text.letters import caseless
 
 # After a word or a comma, a capital belongs to the word and not to the sentence.
 _INNER_WORD = regex.compile(r"(?<=[\p{Ll},] )\p{L}+")

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from morphpiece.progress import track
+from morphpiece.core.morphemes import MAX_MORPHEMES
+from morphpiece.io.progress import track
 from morphpiece.table.entry import Entry
 from morphpiece.table.grammar.analogy import add_by_analogy, capitalised_names
 from morphpiece.table.grammar.clashes import settle_clashes
@@ -23,7 +24,6 @@ from morphpiece.table.grammar.spellings import weighed_lexicon
 from morphpiece.table.grammar.usage import Usage, frequent_words
 from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Inflection
-from morphpiece.text.morphemes import MAX_MORPHEMES
 
 # An unlisted word is no name if it is this frequent, or the text has it in lower case.
 COMMON_WORD = 1e-4

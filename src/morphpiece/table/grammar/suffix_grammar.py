@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from morphpiece.core.letters import plain, shared_letters
 from morphpiece.table.grammar.definition import Grammar, OrderPlace, Rewrite
-from morphpiece.text.letters import plain, shared_letters
 
 # Below this likeness to every stem of a lemma, a form is suppletive or the source is wrong.
 _LEAST_LIKENESS = 0.7

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
 
+from morphpiece.core.morphemes import MAX_WORD_CHARACTERS
 from morphpiece.table.grammar.definition import Grammar
-from morphpiece.table.readers.frequencies import Frequencies
-from morphpiece.text.morphemes import MAX_WORD_CHARACTERS
+from morphpiece.table.sources.frequencies import Frequencies
 
 # Enough to fill a table once names, foreign words and misspellings have dropped out.
 MOST_WORDS = 260_000

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import regex
 
+from morphpiece.core.language import orthography
+from morphpiece.core.morphemes import MAX_WORD_CHARACTERS
+from morphpiece.core.normalize import normal_form
 from morphpiece.errors import MorphPieceError
-from morphpiece.progress import track
-from morphpiece.text.language import orthography
-from morphpiece.text.morphemes import MAX_WORD_CHARACTERS
-from morphpiece.text.normalize import normal_form
+from morphpiece.io.progress import track
 
 
 def count_words(

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from morphpiece.core.morphemes import Role, role_of
 from morphpiece.table.table import MorphTable
-from morphpiece.text.morphemes import Role, role_of
 
 _LISTED = 8
 

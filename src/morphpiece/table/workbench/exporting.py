@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from morphpiece.storage.files import StrPath
-from morphpiece.storage.sheets import writing_sheet
+from morphpiece.core.morphemes import JOINT
+from morphpiece.io.files import StrPath
+from morphpiece.io.sheets import writing_sheet
 from morphpiece.table.table import MorphTable
-from morphpiece.text.morphemes import JOINT
 
 _TELLING_SPLITS = 100
 

@@ -5,9 +5,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from morphpiece.analyzer import Analyzer
+from morphpiece.core.language import orthography
 from morphpiece.table.table import MorphTable
 from morphpiece.table.workbench.corpus_words import count_words
-from morphpiece.text.language import orthography
 
 
 class Proposal(NamedTuple):

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 
+from morphpiece.core.language import language_code
+from morphpiece.core.morphemes import MAX_MORPHEMES, bare
 from morphpiece.errors import MorphPieceError
-from morphpiece.progress import track
-from morphpiece.storage.files import StrPath
+from morphpiece.io.files import StrPath
+from morphpiece.io.progress import track
 from morphpiece.table.building.stems import mark_stems
 from morphpiece.table.entry import Entry
 from morphpiece.table.grammar.learning.unsupervised import train_morfessor
-from morphpiece.table.readers import read_rows
 from morphpiece.table.rows import Segmentation
+from morphpiece.table.sources import read_rows
 from morphpiece.table.table import MorphTable
 from morphpiece.table.workbench.corpus_words import count_words
-from morphpiece.text.language import language_code
-from morphpiece.text.morphemes import MAX_MORPHEMES, bare
 
 TRAINING_TYPES = 10_000
 

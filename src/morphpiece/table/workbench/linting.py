@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from morphpiece.progress import track
+from morphpiece.core.alignment import align
+from morphpiece.core.morphemes import Role, bare, role_of
+from morphpiece.io.progress import track
 from morphpiece.table.entry import Entry
 from morphpiece.table.resemblance import folded, spells
 from morphpiece.table.table import MorphTable
 from morphpiece.table.workbench.provenance import place_of
-from morphpiece.text.alignment import align
-from morphpiece.text.morphemes import Role, bare, role_of
 
 Kind = Literal["misspelled", "collision", "one-off affix"]
 

@@ -8,10 +8,10 @@ from urllib.request import getproxies, proxy_bypass
 import urllib3
 from platformdirs import user_cache_path
 
+from morphpiece.core.language import language_code
 from morphpiece.errors import MorphPieceError
-from morphpiece.progress import track
-from morphpiece.storage.files import replace_together
-from morphpiece.text.language import language_code
+from morphpiece.io.files import replace_together
+from morphpiece.io.progress import track
 
 COMMIT = "378144f64df58c78db5245af19d16a511ccecf3a"
 BASE_URL = f"https://raw.githubusercontent.com/kbatsuren/MorphyNet/{COMMIT}"

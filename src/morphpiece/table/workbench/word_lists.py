@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from morphpiece.core.language import language_code, orthography
 from morphpiece.errors import MorphPieceError
-from morphpiece.table.readers.frequencies import word_counts
-from morphpiece.table.readers.packaged import package_of
+from morphpiece.table.sources.frequencies import word_counts
+from morphpiece.table.sources.packaged import package_of
 from morphpiece.table.workbench.corpus_words import count_words
-from morphpiece.text.language import language_code, orthography
 
 
 def words(

@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from morphpiece.core.letters import shared_start
 from morphpiece.table.grammar.learning.formation import CLASS, FoundFormation
 from morphpiece.table.grammar.learning.forms import Alignment
 from morphpiece.table.grammar.reading import LETTERS
-from morphpiece.text.letters import shared_start
 
 Chain = tuple[str, ...]
 

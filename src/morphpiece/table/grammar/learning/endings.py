@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from morphpiece.text.letters import plain, shared_letters, shared_start
+from morphpiece.core.letters import plain, shared_letters, shared_start
 
 _ROUNDS = 6
 _MAX_STEP_BACK = 3

@@ -9,11 +9,11 @@ from operator import eq
 from sys import intern
 from typing import NamedTuple
 
+from morphpiece.core.letters import plain, shared_letters, shared_start
+from morphpiece.core.morphemes import MAX_MORPHEMES
 from morphpiece.table.grammar.learning.affix_chains import ChainSplitter, without_links
 from morphpiece.table.grammar.learning.endings import EndingFinder
 from morphpiece.table.rows import Inflection
-from morphpiece.text.letters import plain, shared_letters, shared_start
-from morphpiece.text.morphemes import MAX_MORPHEMES
 
 _MAX_TRAINING_FORMS = 120_000
 _MAX_FORMS_OF_LEMMA = 2_000

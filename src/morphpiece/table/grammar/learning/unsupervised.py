@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import morfessor
 
-from morphpiece.progress import track
+from morphpiece.io.progress import track
 
 _MAX_EPOCHS = 8
 _CONVERGED = 0.005  # nats gained per word in an epoch; Morfessor's own threshold

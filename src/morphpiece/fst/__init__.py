@@ -1,1 +1,0 @@
-"""The finite-state route: a weighted transducer between words and their morphemes."""

@@ -1,0 +1,141 @@
+"""An analyzer's output as lemmas and forms. It names no morphemes, so the builder finds them."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from sys import intern
+
+import regex
+
+from morphpiece.core.language import orthography
+from morphpiece.core.letters import plain
+from morphpiece.errors import MorphPieceError
+from morphpiece.io.documents import Text
+from morphpiece.io.progress import track
+from morphpiece.table.report import BuildReport
+from morphpiece.table.resemblance import spells
+from morphpiece.table.rows import Inflection, Row
+from morphpiece.table.sources.analyses.output import OutputStyle, output_style
+from morphpiece.table.sources.analyses.tags import TaggedLemma, has_tags, parts_of
+from morphpiece.table.sources.format import BrokenRow, Noise, Origin, checked_word, marked_row
+from morphpiece.table.sources.listing import ReadOptions
+from morphpiece.table.sources.lists import SEGMENTATIONS, pieces_of
+
+Analyses = dict[str | None, int]
+"""A word's analyses, each with the line where it first stands. None is an unknown word's."""
+
+_HOMONYM_NUMBER = regex.compile(r"(?<=\p{L})_?\p{N}+$")
+_NO_LETTER = regex.compile(r"[^\p{L}\p{M}]")
+_HEAD_LETTERS = 3
+_PRONOUN_LETTERS = 3
+
+
+def analysed_rows(text: Text, report: BuildReport, options: ReadOptions) -> Iterator[Row] | None:
+    """None if the text is not an analyzer's output."""
+    style = output_style(text)
+    return _rows(text, style, report, options) if style else None
+
+
+def _rows(
+    text: Text, style: OutputStyle, report: BuildReport, options: ReadOptions
+) -> Iterator[Row]:
+    dropped_before = report.dropped.total()
+    words = _analyses_by_word(text, style, report, options.skip_bad_rows)
+    if not any(analysis for word in words if word[:1].isalpha() for analysis in words[word]):
+        raise MorphPieceError(
+            f"{text.name}: the analyzer knew none of the {len(words):,} words; "
+            "if it is a generator, turn it round with hfst-invert or flookup -i"
+        )
+    count = report.dropped.total() - dropped_before
+    lower = orthography(options.language).lower
+    for word, analyses in track(words.items(), f"Finding the lemmas of {text.name}", len(words)):
+        # The programs give `Horses` the lemma `Horse`, which is no other word than `horse`.
+        known = {lower(each) for each in words.get(lower(word), ()) if each and word != lower(word)}
+        parsed = {each: parts_of(each) for each in analyses if each}
+        for analysis, line in analyses.items():
+            try:
+                if not analysis:
+                    raise Noise("unknown to the analyzer")
+                if lower(analysis) in known:
+                    raise Noise("listed in lower case too")
+                _check_is_best(parsed[analysis], list(parsed.values()))
+                origin = Origin(text.name, line, options.language)
+                rows = _rows_of(checked_word(word), analysis, parsed[analysis], origin, lower)
+            except (Noise, BrokenRow) as reason:
+                count += 1
+                label = str(reason) if isinstance(reason, Noise) else "unclear analysis"
+                report.drop_line(text.name, line, label, [word, analysis or ""])
+            else:
+                count += len(rows)
+                yield from rows
+    report.sources.append((text.name, style.title, count))
+
+
+def _analyses_by_word(
+    text: Text, style: OutputStyle, report: BuildReport, skip_bad_rows: bool
+) -> dict[str, Analyses]:
+    words: dict[str, Analyses] = {}
+    for number, line in enumerate(track(text.lines(), f"Reading {text.name}"), 1):
+        try:
+            for word, analysis in style.answers(unicodedata.normalize("NFC", line)):
+                words.setdefault(word, {}).setdefault(analysis, number)
+        except BrokenRow as error:
+            if not skip_bad_rows:
+                raise MorphPieceError(
+                    f"{text.name}:{number}: {error}; fix the row or pass --skip-bad-rows"
+                ) from None
+            report.drop_line(text.name, number, "broken row", [line])
+    return words
+
+
+def _check_is_best(parts: list[TaggedLemma], readings: list[list[TaggedLemma]]) -> None:
+    """Analyzers list their readings in no order, and find compounds in many simple words."""
+    if not _is_function_word(parts) and any(map(_is_function_word, readings)):
+        raise Noise("function word")
+    if len(_stems(parts)) > min(len(_stems(each)) for each in readings):
+        raise Noise("a reading has fewer stems")
+
+
+def _is_function_word(parts: list[TaggedLemma]) -> bool:
+    return len(parts) == 1 and parts[0].is_function_word
+
+
+def _stems(parts: list[TaggedLemma]) -> list[TaggedLemma]:
+    """Without the clitics."""
+    return [part for part in parts if part.is_content_word] or parts[:1]
+
+
+def _rows_of(
+    word: str, analysis: str, parts: list[TaggedLemma], origin: Origin, lower: Callable[[str], str]
+) -> list[Row]:
+    pieces = [] if has_tags(analysis) else pieces_of(word, analysis)
+    if len(pieces) > 1 and spells(word, pieces) and analysis[1:].islower():
+        return list(SEGMENTATIONS.parse([word, analysis], origin))
+    if not (stems := _stems(parts)):
+        raise Noise("no lemma")
+    lemmas, head = [_lemma(part, word) for part in stems], stems[-1]
+    if lemmas[0].islower():
+        word = lower(word)
+    if _is_function_word(parts):
+        # A pronoun may decline as an adjective does: `allur`, `allt`. A suppletive one stays whole.
+        declines = head.is_pronoun and plain(word).startswith(plain(lemmas[0])[:_PRONOUN_LETTERS])
+        return [Inflection(lemmas[0] if declines else word, word, "", (), *origin[:2])]
+    lemma = intern(_compound_lemma(word, lemmas[-1], lower) if len(stems) > 1 else lemmas[0])
+    features = intern(";".join((head.word_class, *head.tags[1:]))) if head.word_class else ""
+    row = Inflection(lemma, word, features, (), origin.source, origin.line)
+    return [row, marked_row(lemma, lemmas, origin)] if len(stems) > 1 else [row]
+
+
+def _lemma(part: TaggedLemma, word: str) -> str:
+    lemma = checked_word(part.lemma if part.lemma in word else _HOMONYM_NUMBER.sub("", part.lemma))
+    if any(sign not in word for sign in _NO_LETTER.findall(lemma)):
+        raise Noise("unclear analysis")
+    return lemma
+
+
+def _compound_lemma(word: str, head: str, lower: Callable[[str], str]) -> str:
+    """The word's start as it is written, and the lemma of its last part."""
+    small = lower(head)
+    for length in range(len(small), min(_HEAD_LETTERS, len(small) - 1) - 1, -1):
+        if length and (start := word.rfind(small[:length])) > 0:
+            return checked_word(word[:start] + small)
+    raise Noise("unclear analysis")
