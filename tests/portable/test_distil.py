@@ -133,6 +133,38 @@ def test_text_stays_text_in_one_call_and_in_a_batch(portable):
         assert batch.tolist() == list(map(portable.encode, texts))
 
 
+@given(st.lists(st.integers(0, 599)), st.booleans())
+def test_any_ids_decode_as_in_the_tokenizers_library(portable, ids, skip):
+    expected = portable._library.decode(ids, skip_special_tokens=skip)
+    assert portable.decode(ids, skip_special=skip) == expected
+    assert portable.detokenize(map(portable.id_to_token, ids), skip_special=skip) == expected
+
+
+def test_admitted_special_tokens_are_read_as_the_tokenizers_library_reads_them(
+    portable, portable_folder
+):
+    from tokenizers import Tokenizer as Library
+
+    library = Library.from_file(str(portable_folder / "tokenizer.json"))
+    text = "the cäts <|pad|> walked<|endoftext|>"
+    expected = library.encode(text)
+    assert portable.encode_with_offsets(text, allow_special=True) == (
+        expected.ids,
+        expected.offsets,
+    )
+    assert portable.encode_batch([text], allow_special=True).tolist() == [expected.ids]
+    assert portable.vocab() == library.get_vocab()
+    tokens = portable.tokenize(text, allow_special=["<|pad|>"])
+    assert "<|pad|>" in tokens and "<|endoftext|>" not in tokens
+
+
+def test_what_is_no_token_is_refused_or_kept_as_a_word(portable):
+    tokens = [*portable.tokenize("the"), "<unk>", *portable.tokenize(" cats")]
+    assert portable.detokenize(tokens, keep_unknown=True) == "the <unk> cats"
+    with pytest.raises(MorphPieceError, match="'<unk>' is not a token"):
+        portable.detokenize(tokens)
+
+
 def test_it_loads_and_pickles(portable, portable_folder):
     loaded = map(PortableTokenizer.load, (portable_folder, portable_folder / "tokenizer.json"))
     for copy in (*loaded, pickle.loads(pickle.dumps(portable))):
@@ -223,9 +255,7 @@ def test_the_command_mirrors_the_library(small, small_file, write, tmp_path):
     assert json.loads((tmp_path / "a/b/tokenizer_config.json").read_text())["eos_token"] == "</s>"
 
 
-@pytest.mark.parametrize(
-    "arguments", ["tokenize a -m", "info -m", "table stats", "distil a.txt -o out -m"]
-)
+@pytest.mark.parametrize("arguments", ["explain a -m", "table stats", "distil a.txt -o out -m"])
 def test_where_morphemes_are_needed_one_line_says_so(portable_folder, monkeypatch, arguments):
     monkeypatch.chdir(portable_folder.parent)
     done = command(*arguments.replace("a.txt", str(DATA / "english.txt")).split(), "portable")

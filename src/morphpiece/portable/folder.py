@@ -2,10 +2,11 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.files import StrPath
 from morphpiece.portable.patterns import Pattern
 
 FILES = TOKENIZER, CONFIG, TIKTOKEN = (
@@ -13,11 +14,14 @@ FILES = TOKENIZER, CONFIG, TIKTOKEN = (
     "tokenizer_config.json",
     "tokenizer.tiktoken",
 )
+TEMPLATE = "chat_template.jinja"
+"""Where transformers puts the chat template when it saves a folder."""
 
 # GPT-2's way to print bytes: a visible one is its Latin-1 character, and the rest follow U+00FF.
 _INVISIBLE = [*range(0x21), *range(0x7F, 0xA1), 0xAD]
 _PRINTED = {byte: chr(0x100 + at) for at, byte in enumerate(_INVISIBLE)}
 _ALPHABET = frozenset(bytes(range(256)).decode("latin-1").translate(_PRINTED))
+_UNPRINTED = {ord(character): byte for byte, character in _PRINTED.items()}
 _BYTE_LEVEL = {
     "type": "ByteLevel",
     "add_prefix_space": False,
@@ -77,6 +81,19 @@ def folder_files(
         CONFIG: (json.dumps(_config(special_tokens), indent=2) + "\n").encode(),
         TIKTOKEN: b"".join(b"%s %d\n" % (b64encode(token), at) for at, token in enumerate(tokens)),
     }
+
+
+def token_bytes(name: str) -> bytes:
+    """An added token may be written in other characters than bytes are, and is then its text."""
+    is_printed = _ALPHABET.issuperset(name)
+    return name.translate(_UNPRINTED).encode("latin-1") if is_printed else name.encode()
+
+
+def stored_config(files: Mapping[str, bytes], name: StrPath) -> dict[str, Any]:
+    try:
+        return {**json.loads(files.get(CONFIG, b"{}"))}
+    except (ValueError, TypeError, RecursionError):
+        raise MorphPieceError(f"the {CONFIG} of {name} is damaged; distil it again") from None
 
 
 def check_special_tokens(names: Iterable[str], taken: Container[str] = _ALPHABET) -> None:

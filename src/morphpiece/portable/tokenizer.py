@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,17 +13,18 @@ from morphpiece.core.alignment import Span
 from morphpiece.core.ids import checked_id, id_list
 from morphpiece.errors import MorphPieceError, require_extra
 from morphpiece.io.files import StrPath, reading, replace_together
-from morphpiece.portable.folder import FILES, TOKENIZER
+from morphpiece.portable.folder import FILES, TEMPLATE, TOKENIZER, stored_config, token_bytes
 from morphpiece.portable.patterns import SURROGATE
 
 if TYPE_CHECKING:
     from morphpiece.batch import Batch
 
+AllowSpecial = bool | Collection[str]
 NOT_UNICODE = "the text holds a lone surrogate, which a portable tokenizer cannot encode; remove it"
 
 
 class PortableTokenizer:
-    """A stock byte-level BPE. Only encoding and decoding need the extra `portable`."""
+    """A stock byte-level BPE. Only encoding needs the extra `portable`."""
 
     def __init__(self, files: Mapping[str, bytes], name: StrPath = "the tokenizer") -> None:
         """Use `distil` or `load`."""
@@ -30,15 +32,16 @@ class PortableTokenizer:
         try:
             stored = json.loads(files[TOKENIZER])
             added = {token["content"]: token for token in stored["added_tokens"]}
-            ids = [*stored["model"]["vocab"].values(), *(token["id"] for token in added.values())]
-            self._vocab_size: int = max(ids) + 1
+            ids = stored["model"]["vocab"] | {name: each["id"] for name, each in added.items()}
+            self._names: list[str] = sorted(ids, key=ids.__getitem__)
+            self._ids = {name: at for at, name in enumerate(self._names)}
             self._special_ids = {
                 name: each["id"] for name, each in added.items() if each["special"]
             }
             is_stock = stored["decoder"]["type"] == "ByteLevel" and "merges" in stored["model"]
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             is_stock = False
-        if not is_stock:
+        if not is_stock or self._ids != ids:
             raise MorphPieceError(
                 f"{name} is damaged or no byte-level BPE; give a folder that `distil` wrote"
             )
@@ -47,7 +50,9 @@ class PortableTokenizer:
     def load(cls, path: StrPath) -> "PortableTokenizer":
         """A folder that `save` or transformers wrote, or its tokenizer.json."""
         main = Path(path, TOKENIZER) if Path(path).is_dir() else Path(path)
-        beside = [main.with_name(name) for name in FILES] if main.name == TOKENIZER else []
+        beside = (
+            [main.with_name(name) for name in (*FILES, TEMPLATE)] if main.name == TOKENIZER else []
+        )
         with reading(main):
             files = {each.name: each.read_bytes() for each in beside if each.is_file()}
             return cls(files if TOKENIZER in files else {TOKENIZER: main.read_bytes()}, main)
@@ -56,11 +61,17 @@ class PortableTokenizer:
         """Write all its files or none. Other files in the folder stay."""
         replace_together(folder, self._files)
 
-    def encode(self, text: str) -> list[int]:
-        """A special token's name is ordinary text."""
-        return self.encode_with_offsets(text)[0]
+    def encode(self, text: str, *, allow_special: AllowSpecial = False) -> list[int]:
+        """A special token's name is ordinary text unless `allow_special` admits it."""
+        return self.encode_with_offsets(text, allow_special=allow_special)[0]
 
-    def encode_batch(self, texts: Iterable[str], *, threads: int | None = None) -> "Batch":
+    def encode_batch(
+        self,
+        texts: Iterable[str],
+        *,
+        threads: int | None = None,
+        allow_special: AllowSpecial = False,
+    ) -> "Batch":
         """The ids of many texts in one array. Unless `threads` is 1, every core is used."""
         import numpy as np
 
@@ -69,32 +80,86 @@ class PortableTokenizer:
         if isinstance(texts, str):
             raise MorphPieceError("encode_batch takes a list of texts; use encode for one text")
         texts = list(map(_checked_text, texts))
-        if threads == 1:
-            rows = list(map(self.encode, texts))
+        if threads == 1 or allow_special:
+            rows = [self.encode(text, allow_special=allow_special) for text in texts]
         else:
             encoded = self._library.encode_batch_fast(texts, add_special_tokens=False)
             rows = [encoding.ids for encoding in encoded]
         starts = np.fromiter(accumulate(map(len, rows), initial=0), np.int64)
         return Batch(np.fromiter(chain.from_iterable(rows), np.uint32), starts)
 
-    def encode_with_offsets(self, text: str) -> tuple[list[int], list[Span]]:
-        encoding = self._library.encode(_checked_text(text), add_special_tokens=False)
-        return encoding.ids, encoding.offsets
+    def encode_with_offsets(
+        self, text: str, *, allow_special: AllowSpecial = False
+    ) -> tuple[list[int], list[Span]]:
+        """The ids, and for each the (start, end) of its characters in `text`."""
+        text, specials = _checked_text(text), self._special_pattern(allow_special)
+        ids, spans, start = [], [], 0
+        for at, part in enumerate(specials.split(text) if specials else [text]):
+            if at % 2:
+                ids.append(self._special_ids[part])
+                spans.append((start, start + len(part)))
+            else:
+                encoding = self._library.encode(part, add_special_tokens=False)
+                ids += encoding.ids
+                spans += [(start + first, start + end) for first, end in encoding.offsets]
+            start += len(part)
+        return ids, spans
 
     def decode(self, ids: Iterable[int], *, skip_special: bool = False) -> str:
-        checked = [checked_id(value, self.vocab_size) for value in id_list(ids)]
-        return str(self._library.decode(checked, skip_special_tokens=skip_special))
+        """The text of any ids. Bytes that are not UTF-8 become U+FFFD."""
+        return self.decode_bytes(ids, skip_special=skip_special).decode(errors="replace")
 
-    def tokenize(self, text: str) -> list[str]:
+    def decode_bytes(self, ids: Iterable[int], *, skip_special: bool = False) -> bytes:
+        names = map(self.id_to_token, id_list(ids))
+        skipped = self._special_ids if skip_special else ()
+        return b"".join(token_bytes(name) for name in names if name not in skipped)
+
+    def tokenize(self, text: str, *, allow_special: AllowSpecial = False) -> list[str]:
         """The tokens as GPT-2 prints them, with `Ġ` for a space."""
-        return list(map(self.id_to_token, self.encode(text)))
+        return list(map(self.id_to_token, self.encode(text, allow_special=allow_special)))
+
+    def detokenize(
+        self, tokens: Iterable[str], *, skip_special: bool = False, keep_unknown: bool = False
+    ) -> str:
+        """With `keep_unknown`, what is no token, such as a model's `<unk>`, stays as a word."""
+        if isinstance(tokens, str):
+            raise MorphPieceError("detokenize takes a list of tokens; split the text first")
+        text = ""
+        for is_unknown, run in groupby(tokens, lambda each: keep_unknown and each not in self._ids):
+            if is_unknown:
+                text += " " * bool(text[-1:].strip()) + " ".join(run)
+            else:
+                text += self.decode(map(self.token_to_id, run), skip_special=skip_special)
+        return text
+
+    def token_to_id(self, token: str) -> int:
+        try:
+            return self._ids[token]
+        except KeyError:
+            raise MorphPieceError(f"{token!r} is not a token of this tokenizer") from None
 
     def id_to_token(self, token_id: int) -> str:
-        return str(self._library.id_to_token(checked_id(token_id, self.vocab_size)))
+        return self._names[checked_id(token_id, self.vocab_size)]
+
+    def vocab(self) -> dict[str, int]:
+        """Every token and its id, in the order of the ids."""
+        return dict(self._ids)
+
+    def info(self) -> dict[str, Any]:
+        """The tokenizer's settings and sizes, as plain data."""
+        config = stored_config(self._files, self._name)
+        return {
+            "kind": "portable",
+            "vocab_size": self.vocab_size,
+            "special_tokens": list(self._special_ids),
+            **{role: config.get(role) for role in ("eos_token", "bos_token", "pad_token")},
+            "chat_template": "chat_template" in config or TEMPLATE in self._files,
+            "fingerprint": self.fingerprint,
+        }
 
     @property
     def vocab_size(self) -> int:
-        return self._vocab_size
+        return len(self._names)
 
     @property
     def special_tokens(self) -> dict[str, int]:
@@ -110,6 +175,17 @@ class PortableTokenizer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._files,)
+
+    def _special_pattern(self, allowed: AllowSpecial) -> re.Pattern[str] | None:
+        if not allowed:
+            return None
+        known = self._special_ids
+        names = known if allowed is True else [allowed] if isinstance(allowed, str) else allowed
+        for name in names:
+            if name not in known:
+                raise MorphPieceError(f"{name!r} is not one of the special tokens {list(known)}")
+        longest_first = sorted(names, key=lambda name: (-len(name), name))
+        return re.compile(f"({'|'.join(map(re.escape, longest_first))})") if names else None
 
     @cached_property
     def _library(self) -> Any:
