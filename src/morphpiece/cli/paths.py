@@ -13,7 +13,7 @@ import click
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.corpus import corpus_files
-from morphpiece.io.files import StrPath, check_not_an_input, check_writable, is_same_file
+from morphpiece.io.files import STREAMS, StrPath, check_not_an_input, check_output, is_same_file
 from morphpiece.load import find
 
 FilesOf = Callable[[str], Iterable[StrPath]]
@@ -39,6 +39,9 @@ class Input(click.ParamType):  # type: ignore[type-arg]  # generic only in the l
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
         check_not_printed_to(value)
+        if any(map(_is_file, (1, 2))):
+            for path in self._files_of(value):
+                check_not_printed_to(path)
         declared = _Declared.of(ctx)
         declared.inputs.append((self._files_of, value))
         for output in declared.outputs:
@@ -47,16 +50,21 @@ class Input(click.ParamType):  # type: ignore[type-arg]  # generic only in the l
 
 
 class Output(click.ParamType):  # type: ignore[type-arg]  # generic only in the latest click
-    """A name that is written. `files_of` gives the files that it stands for."""
+    """A name that is written. `files_of` gives the files that it stands for.
+
+    `kind`, such as "tokenizer" or "table", refuses a file of another kind before the work.
+    """
 
     name = "file"
 
     def __init__(
         self,
         files_of: FilesOf = lambda name: [name],
-        check: Callable[[StrPath], None] = check_writable,
+        check: Callable[[StrPath], None] | None = None,
+        kind: str | None = None,
     ) -> None:
-        self.files_of, self._check = files_of, check
+        self.files_of = files_of
+        self._check = check or (lambda name: check_output(name, kind))
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
         self._check(value)
@@ -70,12 +78,19 @@ class Output(click.ParamType):  # type: ignore[type-arg]  # generic only in the 
         return value
 
 
-def check_not_printed_to(name: str) -> None:
-    """The shell's `>> name` would make a command read what it prints."""
-    if is_same_file("/dev/stdout", "/dev/stdin" if name == "-" else name):
+def check_not_printed_to(name: StrPath) -> None:
+    """The shell's `>> name` would make a command write to what it reads. "-" is standard input."""
+    printed = [number for number in (1, 2) if is_same_file(number, 0 if name == "-" else name)]
+    if 2 in printed:  # the refusal itself must go elsewhere
+        os.dup2(os.open(os.devnull, os.O_WRONLY) if 1 in printed else 1, 2)
+    if printed:
         raise MorphPieceError(
-            "standard output goes to a file that is also an input; choose another output"
+            f"{STREAMS[printed[0]]} goes to a file that is also an input; choose another output"
         )
+
+
+def _is_file(descriptor: int) -> bool:
+    return is_same_file(descriptor, descriptor)
 
 
 def _would_be_one_file(first: StrPath, second: StrPath) -> bool:

@@ -1,16 +1,62 @@
-"""Reading and replacing files, with errors that name the file."""
+"""Reading and writing files, with errors that name the file, and the rule that nothing is lost.
 
+An output never replaces an input or a redirected stream. A file that the user names replaces only
+an earlier output of its kind. In a folder, we touch only what an earlier run of ours put there and
+nobody has edited since. Several outputs appear together or not at all.
+"""
+
+import hashlib
 import os
+import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
+from typing import NamedTuple
 
 from morphpiece.errors import MorphPieceError
 
 StrPath = str | os.PathLike[str]
 
+RECORD = "morphpiece.sha256"
+"""In an output folder, the checksums of the files that we wrote, as `sha256sum` prints them."""
+PARTIAL = ".partial"
+"""The suffix of the folder in which an output is written until it is whole."""
+STREAMS = ("standard input", "standard output", "standard error")
+
+# How each kind of output starts.
+_KINDS = {
+    "tokenizer": rb'morphpiece\r\n(?!.{8}\{"kind": "analyzer")',
+    "analyzer": rb'morphpiece\r\n.{8}\{"kind": "analyzer"',
+    "table": rb"SQLite format 3\0",
+    "model": rb"GGUF",
+    "page": rb"\s*<!doctype html>.{0,200}default-src 'none'",
+    "grammar": rb"# A grammar that morphpiece learned",
+    "transducer": rb"\d+\t\d",
+    "vocabulary": rb"(?:[^ \n]+ \d+\n){8}|(?:[^ \n]+ \d+\n)*\Z",
+    "report": rb"(?:\xef\xbb\xbf)?file[\t,]line[\t,]reason[\t,]row\r?\n",
+    "sheet": rb"[^\t\n \0]+\t[^\t\n]+\n|\xef\xbb\xbf[^\n ]+,[^\n]+\n|PK\x03\x04.{26}docProps/",
+}
+_TELLING_BYTES = 1 << 13
+_NEW_TABLE_CHANGES = 4  # SQLite counts transactions in its header, and saving a table takes four
 _MAX_LINKS = 40
+
+
+class _Change(NamedTuple):
+    target: Path
+    new: Path | None
+    """None removes the target."""
+    old: Path
+    """Where the target is kept until every change has been made."""
+
+
+class _Pending(NamedTuple):
+    changes: list[_Change]
+    cleanup: ExitStack
+
+
+_pending: ContextVar[_Pending | None] = ContextVar("pending", default=None)
 
 
 def path_list(paths: StrPath | Iterable[StrPath] | None) -> list[StrPath]:
@@ -38,48 +84,135 @@ def writing(path: StrPath) -> Iterator[Path]:
         raise MorphPieceError(f"cannot write {path}: {error.strerror or error}") from error
 
 
+def checksum(path: Path) -> str:
+    with reading(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
+def together() -> Iterator[None]:
+    """What the block writes appears when it has ended well, and otherwise not at all."""
+    with _gathering():
+        yield
+
+
+@contextmanager
+def replacing(path: StrPath, *, ours: bool = False) -> Iterator[Path]:
     """Yield a temporary name that becomes `path` once the block has written it whole.
 
-    A pipe, a device or an open descriptor such as /dev/stdout is written to, never replaced.
+    With `ours`, the caller knows that what is there may go. A pipe, a device or an open descriptor
+    such as /dev/stdout is written to, never replaced.
     """
     check_writable(path)
-    finishing = _pouring if _is_stream(Path(path)) else _renaming
-    with writing(path) as target, finishing(target) as temporary:
-        yield temporary
+    with writing(path) as given:
+        if _is_stream(given):
+            with _pouring(given) as temporary:
+                yield temporary
+            return
+        target = Path(os.path.realpath(path))  # replace a link's file, not the link
+        with _gathering() as pending:
+            folder = pending.cleanup.enter_context(_partial_folder(target))
+            temporary, old = folder / target.name, target.stat() if target.exists() else None
+            temporary.touch(0o600 if old else 0o666)
+            yield temporary
+            with temporary.open("rb+") as file:
+                os.fsync(file.fileno())
+            if not ours:
+                _check_may_replace(given, temporary)
+            if old:
+                _keep_permissions(old, temporary)
+            pending.changes.append(_Change(target, temporary, folder / folder.name))
 
 
-def replace_together(folder: StrPath, files: Mapping[str, bytes]) -> None:
-    """Write every file into `folder` before any takes its place. A new folder appears whole."""
+def write_files(folder: StrPath, files: Mapping[str, bytes | Path | None]) -> None:
+    """Write or copy them all or none, over whatever is there. None removes a file."""
     import shutil
 
     check_writable_folder(folder)
-    with writing(folder) as path:
-        if path.is_dir():
-            with ExitStack() as stack:
-                for name, data in files.items():
-                    temporary = stack.enter_context(replacing(path / name))
-                    temporary.write_bytes(data)
-                    _flush(temporary)
-            return
-        target = Path(os.path.realpath(path))
-        temporary = _temporary_beside(target)
-        temporary.mkdir(parents=True)
-        try:
-            replace_together(temporary, files)
-            temporary.rename(target)
-        finally:
-            shutil.rmtree(temporary, ignore_errors=True)
+    with writing(folder) as path, _gathering() as pending:
+        for each in reversed([each for each in (path, *path.parents) if not each.exists()]):
+            each.mkdir(exist_ok=True)
+            pending.cleanup.callback(_remove_if_empty, each)
+        for name, content in files.items():
+            if content is None:
+                aside = pending.cleanup.enter_context(_partial_folder(path / name))
+                pending.changes.append(_Change(path / name, None, aside / aside.name))
+                continue
+            with replacing(path / name, ours=True) as temporary:
+                if isinstance(content, bytes):
+                    temporary.write_bytes(content)
+                else:
+                    shutil.copyfile(content, temporary)
+
+
+replace_together = write_files
+
+
+class OutputFolder(NamedTuple):
+    """A folder in which a job writes `names`, and keeps a record of what it wrote."""
+
+    path: Path
+    names: tuple[str, ...]
+    is_unrecorded_output: Callable[[Path], bool] = lambda path: False
+    """Whether a file is as a run that kept no record left it."""
+    remedy: str = "move it away, or choose another folder"
+
+    def check(self, inputs: Iterable[StrPath] = ()) -> None:
+        """Fail before long work, not after it."""
+        check_writable_folder(self.path)
+        inputs = list(inputs)
+        for name in self.names:
+            check_not_an_input(self.path / name, inputs)
+        self._checked_record({})
+
+    def write(self, files: Mapping[str, bytes | Path]) -> None:
+        """All or none. An earlier run's file of another of the `names` is removed."""
+        digests = {
+            name: hashlib.sha256(data).hexdigest() if isinstance(data, bytes) else checksum(data)
+            for name, data in files.items()
+        }
+        record = self._checked_record(digests)
+        stale = [name for name in self.names if name not in files and (self.path / name).exists()]
+        record = {name: record[name] for name in record if name not in stale} | digests
+        lines = "".join(f"{record[name]}  {name}\n" for name in sorted(record))
+        write_files(self.path, {**dict.fromkeys(stale), **files, RECORD: lines.encode()})
+
+    def _checked_record(self, coming: Mapping[str, str]) -> dict[str, str]:
+        with reading(self.path / RECORD) as path:
+            lines = path.read_text("utf-8", "replace").splitlines() if path.exists() else []
+        record = {line[66:]: line[:64] for line in lines}
+        if not all(re.fullmatch("[0-9a-f]{64}  .+", line) for line in lines):
+            raise _refusal(path, "it is damaged, or not ours", self.remedy)
+        for name in (*self.names, *coming):
+            if not os.path.lexists(path := self.path / name):
+                continue
+            _check_not_redirected(path)
+            if path.is_symlink() or not path.is_file():
+                raise _refusal(path, "it is a link, or no ordinary file", self.remedy)
+            is_known = checksum(path) in (record.get(name), coming.get(name))
+            if not is_known and not self.is_unrecorded_output(path):
+                cause = "it has been edited" if name in record else "no earlier run left it so"
+                raise _refusal(path, cause, self.remedy)
+        return record
+
+
+def check_output(path: StrPath, kind: str | None = None, inputs: Iterable[StrPath] = ()) -> None:
+    """Refuse before long work what `replacing` would refuse after it. `kind` is one of `_KINDS`."""
+    check_not_an_input(path, inputs)
+    check_writable(path)
+    if not _is_stream(Path(path)):
+        _check_kind(Path(path), {kind} if kind else set(_KINDS))
 
 
 def check_writable(path: StrPath) -> None:
-    """Fail before long work, not after it."""
     with writing(path) as target:
         if target.is_dir():
-            raise MorphPieceError(f"cannot write {path}: it is a folder; give a file name")
+            raise _refusal(path, "it is a folder", "give a file name")
+        if _is_stream(target):
+            return
+        _check_not_redirected(path)
         folder = Path(os.path.realpath(target)).parent
-        if not _is_stream(target) and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise MorphPieceError(f"cannot write {path}: its folder is missing or read-only")
 
 
@@ -99,21 +232,108 @@ def check_not_an_input(output: StrPath, inputs: Iterable[StrPath]) -> None:
             raise MorphPieceError(f"cannot write {output}: it is {alias}; choose another output")
 
 
-def is_same_file(first: StrPath, second: StrPath) -> bool:
-    """Under any spelling or link. Never for a pipe or a device, which writing cannot erase."""
+def is_same_file(first: StrPath | int, second: StrPath | int) -> bool:
+    """Under any spelling, link or descriptor. Never a pipe or a device, which keeps nothing."""
     try:
-        return Path(first).samefile(second) and Path(first).is_file()
+        one, other = os.stat(first), os.stat(second)  # noqa: PTH116  (a Path is no descriptor)
     except (OSError, ValueError):
         return False
+    return os.path.samestat(one, other) and stat.S_ISREG(one.st_mode)
 
 
-def _temporary_beside(target: Path) -> Path:
-    return target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.tmp")
+def _refusal(path: StrPath, cause: str, remedy: str = "choose another output") -> MorphPieceError:
+    return MorphPieceError(f"cannot write {path}: {cause}; {remedy}")
 
 
-def _flush(path: Path) -> None:
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())
+def _check_not_redirected(path: StrPath) -> None:
+    for descriptor, stream in enumerate(STREAMS):
+        if is_same_file(path, descriptor):
+            raise _refusal(path, f"it is also {stream}")
+
+
+def _start_of(path: Path) -> bytes:
+    with reading(path), path.open("rb") as file:
+        return file.read(_TELLING_BYTES)
+
+
+def _kinds_of(start: bytes) -> set[str]:
+    return {kind for kind, pattern in _KINDS.items() if re.match(pattern, start, re.DOTALL)}
+
+
+def _check_kind(path: Path, kinds: set[str]) -> None:
+    if not path.exists() or not (start := _start_of(path)):
+        return
+    remedy = "remove it first, or choose another output"
+    if not (shared := kinds & _kinds_of(start)):
+        raise _refusal(path, "it holds something else than an earlier output of this kind", remedy)
+    if "table" in shared and (
+        int.from_bytes(start[24:28]) != _NEW_TABLE_CHANGES or b"morphemes" not in start
+    ):
+        raise _refusal(path, "it has been edited", f"keep your edits as overrides and {remedy}")
+
+
+def _check_may_replace(path: Path, new: Path) -> None:
+    if not path.exists() or not path.stat().st_size:
+        return
+    if path.stat().st_size == new.stat().st_size and checksum(path) == checksum(new):
+        return
+    _check_kind(path, kinds := _kinds_of(_start_of(new)))
+    if "grammar" in kinds:  # it is written to be corrected
+        raise _refusal(path, "it may hold your corrections", "remove it first, or use --grammar")
+
+
+@contextmanager
+def _gathering() -> Iterator[_Pending]:
+    if pending := _pending.get():
+        yield pending
+        return
+    with ExitStack() as cleanup:
+        pending = _Pending([], cleanup)
+        cleanup.callback(_pending.reset, _pending.set(pending))
+        yield pending
+        _commit(pending.changes)
+
+
+def _commit(changes: list[_Change]) -> None:
+    with ExitStack() as undo:
+        for target, new, old in changes:
+            with writing(target):
+                if len(changes) > 1 and not target.exists():
+                    undo.callback(target.unlink, missing_ok=True)
+                elif len(changes) > 1 or new is None:
+                    undo.callback(_put_back, old, target)
+                    try:
+                        old.hardlink_to(target)  # so that the name is never missing
+                    except OSError:
+                        target.replace(old)
+                if new:
+                    new.replace(target)
+                else:
+                    target.unlink(missing_ok=True)
+        undo.pop_all()
+
+
+def _put_back(old: Path, target: Path) -> None:
+    with suppress(FileNotFoundError):
+        old.replace(target)
+
+
+@contextmanager
+def _partial_folder(target: Path) -> Iterator[Path]:
+    """A folder, so that whatever a writer puts beside its file goes with it."""
+    import shutil
+
+    folder = target.with_name(f"{target.name[:50]}.{os.urandom(4).hex()}{PARTIAL}")
+    try:
+        folder.mkdir()
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _is_stream(target: Path) -> bool:
@@ -147,22 +367,6 @@ def _pouring(target: Path) -> Iterator[Path]:
             target.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as out,
         ):
             shutil.copyfileobj(content, out)
-
-
-@contextmanager
-def _renaming(path: Path) -> Iterator[Path]:
-    target = Path(os.path.realpath(path))  # replace a link's file, not the link
-    old = target.stat() if target.exists() else None
-    temporary = _temporary_beside(target)
-    temporary.touch(0o600 if old else 0o666, exist_ok=False)
-    try:
-        yield temporary
-        _flush(temporary)
-        if old:
-            _keep_permissions(old, temporary)
-        temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def _keep_permissions(old: os.stat_result, new: Path) -> None:

@@ -71,7 +71,7 @@ def restore_copies(folder: Path, copies: Mapping[str, bytes], manifest: Manifest
     ours = manifest.get("tokenizer_files", [TOKENIZER_FILE])
     for name, data in copies.items():
         if not (holds(folder / name, data) if name in ours else (folder / name).exists()):
-            with replacing(folder / name) as temporary:
+            with replacing(folder / name, ours=True) as temporary:
                 temporary.write_bytes(data)
 
 

@@ -38,7 +38,7 @@ def save(folder: Path, manifest: Manifest) -> None:
     for total in ("documents", "tokens"):
         manifest[total] = sum(shard[total] for shard in manifest["shards"])
     manifest["checksum"] = _own_checksum(manifest)
-    with replacing(folder / MANIFEST) as temporary:
+    with replacing(folder / MANIFEST, ours=True) as temporary:
         temporary.write_text(json.dumps(manifest, indent=2, sort_keys=True) + "\n", "utf-8")
 
 

@@ -89,14 +89,14 @@ class ShardWriter:
 @contextmanager
 def writing_shard(path: Path, format: str, dtype: str) -> Iterator[ShardWriter]:
     """`path` is the .bin file. It appears, with its index, only when the block has ended well."""
-    with replacing(path) as temporary, ExitStack() as stack:
+    with replacing(path, ours=True) as temporary, ExitStack() as stack:
         lengths = stack.enter_context(tempfile.TemporaryFile(dir=path.parent))
         writer = ShardWriter(stack.enter_context(temporary.open("wb")), lengths)
         yield writer
         writer.checksums[path.name] = writer.digest.hexdigest()
         if format == "megatron":
             digest = hashlib.sha256()
-            with replacing(path.with_suffix(".idx")) as index, index.open("wb") as file:
+            with replacing(path.with_suffix(".idx"), ours=True) as index, index.open("wb") as file:
                 for block in writer.index(dtype):
                     file.write(block)
                     digest.update(block)
