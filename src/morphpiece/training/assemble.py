@@ -3,22 +3,31 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from morphpiece.core.engine import start_engine
 from morphpiece.core.language import orthography
 from morphpiece.core.model import Model
 from morphpiece.core.normalize import Normalizer
 from morphpiece.core.vocabulary import Vocabulary
 from morphpiece.io.arrays import Ragged, numbers
 from morphpiece.io.progress import without_collecting
-from morphpiece.training.characters import build_scanner
-from morphpiece.training.clitics import clitic_ids, split_unknown_clitics, suffix_chains
-from morphpiece.training.counting import Counts, count_corpus
-from morphpiece.training.demand import read_words
-from morphpiece.training.elisions import split_off_elisions
-from morphpiece.training.joining import build_casings, build_morphology
+from morphpiece.training.counting import Counts, build_scanner, count_corpus
+from morphpiece.training.morphology import build_casings, build_morphology, read_words
 from morphpiece.training.options import Options
-from morphpiece.training.samples import with_samples
 from morphpiece.training.selection import check_names, fixed_tokens, select_tokens
-from morphpiece.training.spacing import learn_spacing, usual_spacing
+from morphpiece.training.spacing import (
+    clitic_ids,
+    learn_spacing,
+    split_off_elisions,
+    split_unknown_clitics,
+    suffix_chains,
+    usual_spacing,
+)
+
+_SAMPLE_WORDS = 6
+_SAMPLE_TEXTS = (
+    "a.b x_y f(x1) [2nd] 'a' “b”\N{NO-BREAK SPACE}c\n\n    http://d.e/12345",
+    "l'eau d’un Anna's e\N{COMBINING ACUTE ACCENT} किताबें a\N{ZERO WIDTH NON-JOINER}b 😀",
+)
 
 
 @without_collecting()
@@ -83,7 +92,7 @@ def _with_vocabularies(model: Model, counts: Counts, settings: list[Options]) ->
         follows = learn_spacing(usual, scanner, counts, elided)
         vocabulary = Vocabulary.of(follows, whole, options.fallback, costs)
         clitics = clitic_ids(vocabulary, scanner, marks, chains)
-        yield with_samples(
+        yield _with_samples(
             replace(
                 model,
                 vocabulary=vocabulary,
@@ -97,3 +106,16 @@ def _with_vocabularies(model: Model, counts: Counts, settings: list[Options]) ->
 def _suffix_marks(languages: tuple[str, ...], inner_characters: str) -> str:
     marks = {mark for code in languages or ("und",) for mark in orthography(code).suffix_marks}
     return "".join(sorted(marks - set(inner_characters)))
+
+
+def _with_samples(model: Model) -> Model:
+    """Stored encodings, by which an engine that would read the file wrongly is found out.
+
+    The texts are fixed or come from the table, so that the file gives no corpus away.
+    """
+    listed = model.morphology.lookup.words.texts
+    words = listed[:: len(listed) // _SAMPLE_WORDS + 1]
+    # A word that has lost its last letter is most often left to the analyzer or the fallback.
+    texts = [*_SAMPLE_TEXTS, *(f"{word} {word.capitalize()} {word[:-1]}" for word in words)]
+    engine = start_engine(model)
+    return replace(model, samples=tuple((text, engine.encode(text)) for text in texts))

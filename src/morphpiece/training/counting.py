@@ -1,14 +1,20 @@
-"""Reducing a corpus to counts of units, in memory that follows the number of word types."""
+"""Cutting a corpus into units and counting them, in memory that follows the number of words."""
 
 import math
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain
 from numbers import Real
 from operator import length_hint
 
+import regex
+
+from morphpiece.core import pretokenize
+from morphpiece.core.language import APOSTROPHES
 from morphpiece.core.normalize import Normalizer
 from morphpiece.core.pretokenize import (
     LETTER,
@@ -21,6 +27,7 @@ from morphpiece.core.pretokenize import (
 from morphpiece.core.pretokenize import SPACE as WHITE
 from morphpiece.core.vocabulary import BEFORE_DIGITS, BEFORE_WORD, SPACE, TAKES, Kind, Token
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.arrays import numbers
 from morphpiece.io.progress import track
 
 # Chunks are counted first, since that runs in C and each different chunk is then scanned once.
@@ -32,6 +39,8 @@ _HELD_CHARACTERS = 1 << 25
 _PUNCTUATION = (Kind.OPENING, Kind.SEPARATOR)
 _NEXT_WORD = Unit(Kind.STEM, "")
 _ANY_WORD = "a"
+
+_ZERO_WIDTH_JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 
 
 @dataclass(frozen=True)
@@ -174,3 +183,40 @@ def _blocks(text: str) -> Iterator[str]:
         yield text[start : gap.start()]
         start = gap.end()
     yield text[start:]
+
+
+def build_scanner(inner_characters: str, suffix_marks: str, digits: str) -> Scanner:
+    classes = bytearray(_unicode_classes(digits == "learned"))
+    for characters, letter in (
+        (suffix_marks + APOSTROPHES, pretokenize.SUFFIX_MARK),
+        (inner_characters, pretokenize.JOINER),
+        (_ZERO_WIDTH_JOINERS, pretokenize.EXTENDER),
+    ):
+        for character in characters:
+            classes[ord(character)] = ord(letter)
+    any_run = "|".join(f"{letter}+" for letter in pretokenize.CLASSES).encode()
+    starts = [run.start() for run in regex.finditer(any_run, classes)]
+    return Scanner(numbers(starts), numbers(classes[start] for start in starts), digits)
+
+
+@cache
+def _unicode_classes(digits_run: bool) -> bytes:
+    classes = bytearray(pretokenize.SYMBOL.encode() * (sys.maxunicode + 1))
+    everything = every_character()
+    for pattern, letter in (
+        (r"\p{L}+", pretokenize.LETTER),
+        (r"\p{M}+", pretokenize.COMBINING),
+        # These marks most often belong to an emoji or a digit.
+        (r"[\p{Variation_Selector}\p{Me}]+", pretokenize.EXTENDER),
+        (r"\p{Nd}+", pretokenize.SYMBOL if digits_run else pretokenize.ALONE),
+        (r"[0-9]+", pretokenize.DIGIT),
+        (f"[{pretokenize.WHITE_SPACE}]+", pretokenize.SPACE),
+        (r"\p{Cs}+", pretokenize.SURROGATE),
+    ):
+        for run in regex.finditer(pattern, everything):
+            classes[run.start() : run.end()] = letter.encode() * len(run[0])
+    return bytes(classes)
+
+
+def every_character() -> str:
+    return "".join(map(chr, range(sys.maxunicode + 1)))

@@ -10,7 +10,7 @@ from morphpiece.core.pretokenize import DIGIT_MODES
 from morphpiece.core.vocabulary import FALLBACKS
 from morphpiece.errors import MorphPieceError
 from morphpiece.table.table import MorphTable, checked_table
-from morphpiece.training.unigram import sentencepiece
+from morphpiece.training.fallback import sentencepiece
 
 SHARED_WORDS = ("earlier", "commonest")
 DEFAULT_SPECIAL_TOKENS = (

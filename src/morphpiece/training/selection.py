@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import chain, islice
 from typing import NamedTuple
 
+from morphpiece.core.encoder import is_splittable
 from morphpiece.core.fallback import cutting_places
 from morphpiece.core.model import Model
+from morphpiece.core.morphemes import MAX_WORD_CHARACTERS
 from morphpiece.core.pretokenize import CLINGING, COMBINING, JOINER, LETTER, Unit
 from morphpiece.core.routing import Reading
 from morphpiece.core.vocabulary import (
@@ -27,16 +30,16 @@ from morphpiece.training.alphabet import (
     count_characters,
     count_clusters,
     digit_sets,
+    first_floor,
     likely_clusters,
     precomposed,
+    second_floor,
 )
 from morphpiece.training.counting import Counts
-from morphpiece.training.demand import measure_demand, morpheme_token, most_frequent_words
-from morphpiece.training.floor import first_floor, second_floor
-from morphpiece.training.merges import learn_merges
+from morphpiece.training.fallback import learn_merges, learn_pieces, token_costs
+from morphpiece.training.morphology import morpheme_token
 from morphpiece.training.options import Options
 from morphpiece.training.spacing import wanted_ties
-from morphpiece.training.unigram import learn_pieces, token_costs
 
 _LARGE_TABLE = 20_000
 _LEAST_AFFIX_WORDS = 5
@@ -150,11 +153,11 @@ def select_tokens(
     first_free = len(chosen.tokens)
     chosen.take(unclaimed(second_floor()), 1 / 10)
 
-    frequent = most_frequent_words(units, options.keep_whole)
+    frequent = _most_frequent_words(units, options.keep_whole)
     chosen.take(frequent, 9 / 10)
     whole = [token for token in frequent if token in chosen.tokens]
 
-    demand, ties = measure_demand(units, readings, set(chosen.tokens)), wanted_ties(counts)
+    demand, ties = _measure_demand(units, readings, set(chosen.tokens)), wanted_ties(counts)
     clitics = Counter({unit: n for unit, n in demand.uncovered.items() if unit.kind is Kind.CLITIC})
     ranked = _ranked(demand.stems + demand.uncovered + ties)[: int(chosen.room * _STEM_RANK)]
     chosen.take(unit for unit in ranked if unit in demand.stems or unit in clitics)
@@ -211,3 +214,40 @@ def _morpheme_counts(
 def _is_spelled_as_word(classes: str) -> bool:
     has_letter = LETTER in classes or COMBINING in classes
     return has_letter and not classes.strip(LETTER + CLINGING + JOINER)
+
+
+@dataclass
+class _Demand:
+    stems: Counter[Token] = field(default_factory=Counter)
+    """Stems of split words, and the roots that morphology knows, as they are written."""
+    uncovered: Counter[Unit] = field(default_factory=Counter)
+
+
+def _most_frequent_words(units: Counter[Unit], number: int) -> list[Token]:
+    words = (u for u in units if u.kind is Kind.STEM and len(u.text) <= MAX_WORD_CHARACTERS)
+    return sorted(words, key=lambda unit: (-units[unit], unit))[:number]
+
+
+def _measure_demand(
+    units: Counter[Unit], readings: dict[Unit, Reading], given: set[Token]
+) -> _Demand:
+    """`given` are the tokens that have ids already: affixes, whole words and the like."""
+    demand, token_of = _Demand(), cache(morpheme_token)
+    for unit, count in units.items():
+        if unit in given:
+            continue
+        reading = readings.get(unit)
+        tokens = list(map(token_of, reading.morphemes)) if reading else []
+        if len(tokens) == 1:
+            demand.stems[unit] += count
+        elif (
+            reading
+            and is_splittable(reading)
+            and all(token in given or token.kind is Kind.STEM for token in tokens)
+        ):
+            for token in tokens:
+                if token not in given:
+                    demand.stems[token] += count
+        else:
+            demand.uncovered[unit] += count
+    return demand

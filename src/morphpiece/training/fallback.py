@@ -1,15 +1,25 @@
-"""Byte-pair encoding's training: merge the commonest pair of neighbours, again and again."""
+"""Learning the fallback's pieces: by merging pairs, or with SentencePiece's unigram trainer."""
 
 import heapq
+import io
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 from morphpiece.core.pretokenize import Unit, continued
 from morphpiece.core.vocabulary import Kind, Token
+from morphpiece.errors import require_extra
 
 # A piece is its text behind one character for its kind: strings hash far faster than tuples.
 Pair = tuple[str, str]
+
+_SCALE = 100
+_WORD_START = "▁"
+_LEAST_WORDS = 10
+_MOST_OCCURRENCES = 2_000_000  # the trainer's time grows with the counts
+_PRIVATE_USE = 0xF0000
 
 
 def learn_merges(
@@ -71,3 +81,53 @@ def _merge(pieces: list[str], pair: Pair, merged: str) -> Iterator[tuple[Pair, P
                 yield (pieces[at - 1], left), (pieces[at - 1], merged)
             if at + 1 < len(pieces):
                 yield (right, pieces[at + 1]), (merged, pieces[at + 1])
+
+
+def sentencepiece() -> Any:
+    return require_extra("sentencepiece", "unigram", "training the unigram fallback")
+
+
+def learn_pieces(
+    counts: Mapping[Unit, int], places: Callable[[Unit], Sequence[int]], size: int
+) -> dict[Token, int]:
+    """About `size` pieces of the words among `counts`, each with its cost, cheapest first."""
+    words = sorted(unit for unit in counts if unit.kind is Kind.STEM and len(unit.text) > 1)
+    if len(words) < _LEAST_WORDS:
+        return {}
+    # The trainer may cut between any characters, so each cluster is shown to it as one.
+    parts = [[word.text[start:end] for start, end in pairwise(places(word))] for word in words]
+    letters = {letter for each in parts for letter in each}
+    clusters = dict(enumerate(sorted(each for each in letters if len(each) > 1), _PRIVATE_USE))
+    stand_ins = {cluster: chr(code) for code, cluster in clusters.items() if code <= sys.maxunicode}
+    shown = ("".join(stand_ins.get(letter, letter) for letter in each) for each in parts)
+    shrinking = sum(counts[word] for word in words) // _MOST_OCCURRENCES + 1
+    model = io.BytesIO()
+    sentencepiece().SentencePieceTrainer.train(
+        sentence_iterator=(
+            f"{text}\t{counts[word] // shrinking or 1}"
+            for text, word in zip(shown, words, strict=True)
+        ),
+        input_format="tsv",
+        model_writer=model,
+        vocab_size=size + len(letters) + 4,
+        hard_vocab_limit=False,
+        character_coverage=1.0,
+        normalization_rule_name="identity",
+        split_by_unicode_script=False,
+        num_threads=1,  # so that sums are taken in one order
+        minloglevel=2,
+    )
+    processor = sentencepiece().SentencePieceProcessor(model_proto=model.getvalue())
+    costs = {}
+    for at in range(processor.get_piece_size()):
+        piece = processor.id_to_piece(at).translate(clusters)
+        if piece != _WORD_START and not (processor.is_control(at) or processor.is_unknown(at)):
+            kind = Kind.STEM if piece.startswith(_WORD_START) else Kind.CONTINUATION
+            costs[Token(kind, piece.lstrip(_WORD_START))] = round(-_SCALE * processor.get_score(at))
+    return dict(sorted(costs.items(), key=lambda item: (item[1], item[0])))
+
+
+def token_costs(tokens: list[Token], learned: Mapping[Token, int]) -> dict[Token, int]:
+    """A token that the trainer did not choose, such as a stem, costs as its rarest piece does."""
+    dearest = max(learned.values(), default=_SCALE)
+    return {token: max(0, learned.get(token, dearest)) for token in tokens}

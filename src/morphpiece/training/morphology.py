@@ -1,29 +1,56 @@
-"""Joining tables and their analyzers into a tokenizer's morphology."""
+"""Joining tables and their analyzers into a tokenizer's morphology, and reading words by it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import cache
+
+import regex
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.analyzer.learning import learn_transducer
 from morphpiece.core.casing import Casing
+from morphpiece.core.engine import start_engine
 from morphpiece.core.fst import Transducer
-from morphpiece.core.morphemes import MAX_WORD_CHARACTERS
+from morphpiece.core.language import orthography
+from morphpiece.core.model import Model
+from morphpiece.core.morphemes import MAX_WORD_CHARACTERS, bare, role_of
 from morphpiece.core.normalize import Normalizer
 from morphpiece.core.pretokenize import Unit
-from morphpiece.core.routing import Morphology
+from morphpiece.core.routing import Morphology, Reading
 from morphpiece.core.table import LookupRow, Morphemes, TableLookup
-from morphpiece.core.vocabulary import Kind
+from morphpiece.core.vocabulary import Kind, Token
+from morphpiece.io.arrays import numbers
+from morphpiece.io.progress import track
 from morphpiece.table.entry import Entry
 from morphpiece.table.table import MorphTable
-from morphpiece.training.characters import build_casing
-from morphpiece.training.counting import Counts
+from morphpiece.training.counting import Counts, every_character
 from morphpiece.training.options import Options
+
+_KINDS = tuple(Kind)
 
 
 def build_casings(options: Options) -> tuple[Casing, ...]:
     """The different casings of the languages, in order."""
-    casings = [build_casing(language) for language in options.languages]
+    casings = [_casing_of(language) for language in options.languages]
     return tuple(casing for at, casing in enumerate(casings) if casing not in casings[:at])
+
+
+def _casing_of(language: str) -> Casing:
+    capitals = orthography(language).capitals
+    taken = {*capitals, *capitals.values()}
+    pairs = [pair for pair in _unicode_case_pairs() if taken.isdisjoint(pair)]
+    pairs = sorted([*pairs, *capitals.items()])
+    return Casing(numbers(ord(pair[0]) for pair in pairs), numbers(ord(pair[1]) for pair in pairs))
+
+
+@cache
+def _unicode_case_pairs() -> list[tuple[str, str]]:
+    smalls = regex.findall(r"\p{Ll}", every_character())
+    return [
+        (small, capital)
+        for small in smalls
+        if (capital := small.upper()) != small and len(capital) == 1 and capital.lower() == small
+    ]
 
 
 def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -> Morphology:
@@ -63,8 +90,19 @@ def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -
             replace(transducer, allomorphs=transducer.allomorphs.among(lookup.morphemes))
             for transducer, _ in analyzers
         ),
-        tuple(casings.index(build_casing(language)) for _, language in analyzers),
+        tuple(casings.index(_casing_of(language)) for _, language in analyzers),
     )
+
+
+def morpheme_token(morpheme: str) -> Token:
+    return Token(_KINDS[role_of(morpheme)], bare(morpheme))
+
+
+def read_words(model: Model, units: Counter[Unit]) -> dict[Unit, Reading]:
+    engine = start_engine(model)
+    words = [unit for unit in units if unit.kind is Kind.STEM]
+    fields = ((unit, engine.read(unit.text)) for unit in track(words, "Analysing words"))
+    return {unit: Reading(*found) for unit, found in fields if found}
 
 
 def _merged(tables: list[dict[str, Entry]], shared_words: str) -> dict[str, Entry]:
