@@ -6,7 +6,7 @@ A shape is made of `msgspec.Struct`s, lists, dicts and plain values. Encoding ne
 import re
 import tomllib
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from types import UnionType
@@ -21,6 +21,7 @@ from morphpiece.io.files import StrPath
 
 Shape = TypeVar("Shape")
 Value = TypeVar("Value")
+Hook = Callable[[type, Any], Any] | None
 
 MOST_CHARACTERS = 1_000_000
 
@@ -90,13 +91,18 @@ def parse_json(data: str | bytes, file: StrPath) -> Any:
         raise MorphPieceError(f"{file}: not valid JSON: {error}") from None
 
 
-def checked(values: object, shape: type[Shape], file: StrPath, key: str = "") -> Shape:
-    """`values` in the given shape. `key` is where they stand, if they are a part of the file."""
+def checked(
+    values: object, shape: type[Shape], file: StrPath, key: str = "", *, hook: Hook = None
+) -> Shape:
+    """`values` in the given shape. `key` is where they stand, if they are a part of the file.
+
+    `hook` makes the types that msgspec does not know, and may raise a `ValueError`.
+    """
     try:
-        return msgspec.convert(values, shape)
+        return msgspec.convert(values, shape, dec_hook=hook)
     except msgspec.ValidationError as error:
         cause, _, path = str(error).partition(" - at `$")
-    keys, kind = _followed(path, values, shape)
+    keys, kind = _followed(path, values, shape, hook)
     if field := re.fullmatch(
         r"Object (contains unknown|missing required) field `(.*)`", cause, re.S
     ):
@@ -126,7 +132,7 @@ def _in_words(types: str) -> str:
     return " or ".join(_TYPE_NAMES.get(name, name) for name in names)
 
 
-def _followed(path: str, values: Any, shape: Any) -> tuple[list[str], Any]:
+def _followed(path: str, values: Any, shape: Any, hook: Hook) -> tuple[list[str], Any]:
     """The keys along msgspec's path, which writes a dict's as `[...]`, and the type at its end."""
     keys = []
     for field, index in re.findall(r"\.([^.\[`]+)|\[(\d+|\.\.\.)\]", path):
@@ -134,7 +140,7 @@ def _followed(path: str, values: Any, shape: Any) -> tuple[list[str], Any]:
         if field:
             shape = next(each.type for each in fields(shape) if each.encode_name == field)
         else:
-            field = _first_misfit(values, shape) if index == "..." else int(index)
+            field = _first_misfit(values, shape, hook) if index == "..." else int(index)
             shape = get_args(shape)[1 if index == "..." else 0]
         keys.append(str(field + 1) if isinstance(field, int) else field)
         values = values[field]
@@ -154,10 +160,10 @@ def _member(shape: Any, values: object) -> Any:
     return shape
 
 
-def _first_misfit(values: dict[str, Any], shape: Any) -> str:
+def _first_misfit(values: dict[str, Any], shape: Any, hook: Hook) -> str:
     for key, value in values.items():
         try:
-            msgspec.convert({key: value}, shape)
+            msgspec.convert({key: value}, shape, dec_hook=hook)
         except msgspec.ValidationError:
             return key
     raise AssertionError("msgspec named a dict whose items all fit")
