@@ -11,3 +11,10 @@ class Entry(NamedTuple):
     line: int | None = None
     frequency: float = 0.0
     """The word's share of running text, or 0 where that is not known."""
+
+
+Morphemes = tuple[str, ...]
+
+
+def stems_of(morphemes: tuple[str, ...]) -> list[str]:
+    return [morpheme for morpheme in morphemes if "#" not in morpheme]

@@ -29,6 +29,7 @@ from morphpiece.table.building.overrides import read_overrides
 from morphpiece.table.building.plan import Plan
 from morphpiece.table.building.selection import most_useful
 from morphpiece.table.entry import Entry
+from morphpiece.table.grammar.lexicon import Usage
 from morphpiece.table.grammar.reading import grammar_file, read_grammar
 from morphpiece.table.report import BuildReport, reporting
 from morphpiece.table.rows import Row
@@ -78,7 +79,8 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         sources: StrPath | Iterable[StrPath],
         *,
         language: str,
-        frequencies: Mapping[str, float] | StrPath | None = None,
+        frequencies: Mapping[str, float] | Frequencies | StrPath | None = None,
+        texts: Iterable[str] = (),
         overrides: StrPath | Iterable[StrPath] | None = None,
         inner_characters: str | None = None,
         format: str | None = None,
@@ -94,25 +96,30 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         """A table from files in any of the known formats, saved tables and bundled languages.
 
         `frequencies` gives words' counts, which help to tell roots from derived words.
+        `texts` show which words have a capital inside a sentence, and so are names.
         `grammar` is a bundled name or a TOML file. Without it one is learned, and `save_grammar`
         writes it out. The result's `report` counts the rows, and unused ones go to `dropped`.
         """
         code = language_code(language)
         sources, overrides = path_list(sources), path_list(overrides)
         _check_max_entries(max_entries)
+        _checked_inner_characters(inner_characters)
+        if isinstance(texts, str | bytes):
+            raise MorphPieceError("texts is one string; give a list of texts, or read_corpus(path)")
         inputs = [*chain.from_iterable(map(source_files, sources)), *overrides]
-        inputs += path_list(None if isinstance(frequencies, Mapping) else frequencies)
+        inputs += path_list(None if isinstance(frequencies, Mapping | Frequencies) else frequencies)
         inputs += [] if grammar is None else [grammar_file(grammar)]
         for output in filter(None, (dropped, save_grammar)):
             check_not_an_input(output, inputs)
             check_writable(output)
         rules = None if grammar is None else read_grammar(grammar)
         corrections = read_overrides(overrides, encoding=encoding)
-        shares = Frequencies(frequencies, code, encoding=encoding, columns=count_columns)
-        plan = Plan.of(code, shares, corrections, grammar=rules)
+        if not isinstance(frequencies, Frequencies):
+            frequencies = Frequencies(frequencies, code, encoding=encoding, columns=count_columns)
+        plan = Plan(Usage.of(code, frequencies, texts), rules, corrections)
         options = ReadOptions(code, format, columns, encoding, skip_bad_rows, len(sources) > 1)
         with reporting(dropped) as report:
-            rows = read_sources(sources, report, options, shares)
+            rows = read_sources(sources, report, options, frequencies)
             table = built_table(rows, report, plan, inner_characters)
         if save_grammar is not None:
             _write_grammar(report, save_grammar)
@@ -241,8 +248,8 @@ def built_table(
     if package := package_of(name := plan.usage.frequencies.packaged):
         report.licences[str(name)] = LICENCES[package]
     with without_collecting():
-        entries = build_entries(rows, report, plan)
-        table = MorphTable(entries, language=plan.language, inner_characters=inner_characters)
+        entries = build_entries(rows, report, *plan)
+        table = MorphTable(entries, language=plan.usage.language, inner_characters=inner_characters)
     if not table:
         reasons = ", ".join(sorted(report.dropped)) or "no rows"
         raise MorphPieceError(f"the sources gave no entry ({reasons}); give rows of single words")

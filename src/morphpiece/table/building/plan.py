@@ -1,22 +1,16 @@
-"""What a build is given beside its rows."""
-
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from morphpiece.table.building.overrides import Overrides
-from morphpiece.table.building.parents import function_words
 from morphpiece.table.grammar.definition import Grammar
-from morphpiece.table.grammar.spellings import inner_words
-from morphpiece.table.grammar.usage import Usage
+from morphpiece.table.grammar.lexicon import Usage
 from morphpiece.table.sources.frequencies import Frequencies
 
 
-@dataclass(frozen=True)
-class Plan:
-    language: str
+class Plan(NamedTuple):
     usage: Usage
-    overrides: Overrides
     grammar: Grammar | None
+    overrides: Overrides
 
     @classmethod
     def of(
@@ -28,6 +22,4 @@ class Plan:
         grammar: Grammar | None,
         texts: Iterable[str] = (),
     ) -> "Plan":
-        """`texts` show which words have a capital inside a sentence."""
-        usage = Usage(frequencies, inner_words(texts), function_words(language))
-        return cls(language, usage, overrides, grammar)
+        return cls(Usage.of(language, frequencies, texts), grammar, overrides)

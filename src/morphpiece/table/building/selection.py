@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable
 
 import regex
 
-from morphpiece.table.building.steps import stems_of
-from morphpiece.table.entry import Entry
+from morphpiece.table.entry import Entry, stems_of
 
 # What a word weighs that no frequency list has: less than any listed word.
 _UNLISTED = 1e-10

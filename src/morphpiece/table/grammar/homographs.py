@@ -10,11 +10,11 @@ from math import sqrt
 from operator import itemgetter
 
 from morphpiece.io.progress import track
+from morphpiece.table.entry import Morphemes
+from morphpiece.table.grammar.analogy import Frames
 from morphpiece.table.grammar.definition import PARTICLE
-from morphpiece.table.grammar.frames import Frames
-from morphpiece.table.grammar.lexemes import Lexemes
+from morphpiece.table.grammar.lexicon import LISTED_NAME_SHARE, Lexemes, Usage
 from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme
-from morphpiece.table.grammar.usage import LISTED_NAME_SHARE, Usage
 from morphpiece.table.rows import Inflection
 
 # A lemma is another lexeme's form unless it is this many times as frequent as that form would be.
@@ -33,6 +33,9 @@ _CHANGE_ODDS = 0.3
 _LEAST_OUTLIER, _OUTLIER_SHARE = 3e-6, 0.75
 _OUTLIER_EXCESS, _NAME_EXCESS = 300.0, 20.0
 _UNSEEN_SHARE, _MOST_SHARE = 0.002, 0.6
+
+# A word keeps its split against a bound stem that is up to this many times as frequent.
+_MOST_STEM_EXCESS = 10.0
 
 _Slot = tuple[str, str, tuple[str, ...]]
 """A part of speech, a citation ending, and the affixes of a form."""
@@ -195,3 +198,34 @@ class _Contest:
         self.families[lexeme] += frequency
         self._lexicon.readings[word] = lexeme
         self._forms[lexeme][word] = None
+
+
+def settle_clashes(splits: dict[str, Morphemes], lexicon: Lexemes) -> None:
+    """Where both stand, the word's split will later take the stem's place in the other words."""
+    users = defaultdict(list)
+    for word, split in splits.items():
+        for stem in split:
+            if splits.get(stem, (stem,)) != (stem,):
+                users[stem].append(word)
+    families, stem_of = lexicon.families(), lexicon.paradigms.stem
+    lemmas = {stem_of(each): each.lemma for each in sorted(families, key=families.__getitem__)}
+    for stem in sorted(users):
+        used = sum(lexicon.frequencies[word] for word in users[stem])
+        lexeme, lemma = lexicon.readings[stem], lemmas.get(stem, stem)
+        # A lemma that stays whole would part from all its forms.
+        weight = families[lexeme] if lexeme.lemma == stem else lexicon.frequencies[stem]
+        cited = splits.get(lemma, ())
+        can_stand_in = lemma != stem and lemma not in users and cited[:1] == (stem,)
+        if can_stand_in and used <= _MOST_STEM_EXCESS * weight:
+            # Russian `статья` stands for its own stem, which is spelled like the verb `стать`.
+            for word in users[stem]:
+                splits[word] = _with_lemma(splits[word], cited, lemma)
+        elif used > weight or stem in splits[stem]:
+            splits[stem] = (stem,)
+
+
+def _with_lemma(split: Morphemes, cited: Morphemes, lemma: str) -> Morphemes:
+    """`cited` is the lemma's own split: its stem, and then its ending."""
+    if split[-len(cited) :] == cited:
+        split = (*split[: -len(cited)], lemma)
+    return tuple(lemma if each == cited[0] else each for each in split)

@@ -5,17 +5,155 @@ A lemma may carry an ending of its own, as `hablar` does. The grammar's changes 
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from morphpiece.core.language import orthography
-from morphpiece.core.letters import plain
-from morphpiece.table.grammar.definition import PARENT, Grammar, WordClass
-from morphpiece.table.grammar.suffix_grammar import Parse, SuffixGrammar
+from morphpiece.core.letters import plain, shared_letters
+from morphpiece.table.grammar.definition import PARENT, Grammar, OrderPlace, Rewrite, WordClass
+
+# Below this likeness to every stem of a lemma, a form is suppletive or the source is wrong.
+_LEAST_LIKENESS = 0.7
+# Stages multiply a lemma's stems, so rules that match anything would never end.
+_MOST_STEMS = 2_000
+_MOST_CHAINS = 64
+_CACHED = 1 << 17
+_LAST_LETTER = re.compile(r"[\w\[\]^]*(\w)\$")
 
 UNINFLECTED = ""
 _SYLLABLE = re.compile("[aeiouyæøıаеиоуъыэюяієαεηιουωաեէըիոօაეიოუ]|[^aeiou][rl][^aeiou]")
+
+
+class SuffixChain(NamedTuple):
+    """A chain of suffixes, and the slot that each fills."""
+
+    suffixes: tuple[str, ...]
+    slots: tuple[str, ...]
+
+
+class Parse(NamedTuple):
+    """A form is `stem` as written, `changes` rules away from its lemma, and then `ending`."""
+
+    stem: str
+    changes: int
+    ending: SuffixChain
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        return tuple(f"#{suffix}" for suffix in self.ending.suffixes)
+
+
+class SuffixGrammar:
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar = grammar
+        self._longest = max((len(s) for slot in grammar.slots.values() for s in slot), default=0)
+        self._unruly = 1 + max(len(each.changes) for each in grammar.classes.values())
+        # Lemmas and endings recur in many forms.
+        self.stems = lru_cache(_CACHED)(self._stems)
+        self.endings = lru_cache(_CACHED)(self._endings)
+        self._rules = lru_cache(_CACHED)(self._rules_for)
+        self._filled = lru_cache(_CACHED)(self._fill)
+
+    def parse(
+        self, lemma: str, form: str, word_class: str, *, filled: Collection[str] = ()
+    ) -> Parse | None:
+        """The best parse: nearest to `filled`, then fewest changes, then fewest suffixes.
+
+        `filled` names the slots that the source's tags say the form has. If no rule gives the
+        stem, the one most like a stem of the lemma is taken.
+        """
+        return min(
+            [*self.parses(lemma, form, word_class)] or self._nearest(lemma, form, word_class),
+            key=lambda parse: (
+                -sum(slot in filled for slot in parse.ending.slots),
+                sum(slot not in filled for slot in parse.ending.slots) if filled else 0,
+                parse.changes,
+                len(parse.ending.suffixes),
+                -len(parse.stem),
+                parse,
+            ),
+            default=None,
+        )
+
+    def parses(self, lemma: str, form: str, word_class: str) -> Iterator[Parse]:
+        """Every way in which the rules alone make `form` of `lemma`."""
+        for stem, changes in self.stems(lemma, word_class).items():
+            if form.startswith(stem):
+                for ending in self.endings(form[len(stem) :], word_class):
+                    if self.allows(lemma, stem, ending):
+                        yield Parse(stem, changes, ending)
+
+    def allows(self, lemma: str, stem: str, ending: SuffixChain) -> bool:
+        if not self._grammar.forbidden:
+            return True
+        written = "+".join((f"{lemma}:{stem}", *ending.suffixes))
+        return not any(pattern.search(written) for pattern in self._grammar.forbidden)
+
+    def _nearest(self, lemma: str, form: str, word_class: str) -> list[Parse]:
+        stems = [
+            plain(stem) for stem, changes in self.stems(lemma, word_class).items() if changes < 2
+        ]
+        scored = [
+            (_likeness(form[:cut], stems), cut, endings)
+            for cut in range(1, min(len(form), len(lemma) + 3) + 1)
+            if (endings := self.endings(form[cut:], word_class))
+        ]
+        best = max([_LEAST_LIKENESS, *(likeness for likeness, _, _ in scored)])
+        return [
+            Parse(form[:cut], self._unruly, ending)
+            for likeness, cut, endings in scored
+            if likeness == best
+            for ending in endings
+            if self.allows(lemma, form[:cut], ending)
+        ]
+
+    def _stems(self, lemma: str, word_class: str) -> Mapping[str, int]:
+        """Each way to write `lemma` before a suffix, and the number of changes it takes."""
+        stems = {lemma: 0} | dict.fromkeys(self._grammar.irregular.get(lemma, ()), 0)
+        rules = self._grammar.classes.get(word_class)
+        for stage in range(len(rules.changes) if rules else 0):
+            for stem, changes in list(stems.items())[:_MOST_STEMS]:
+                for rule in self._rules(word_class, stage, stem[-1:]):
+                    if rule.pattern.search(stem) and (changed := rule(stem)):
+                        stems[changed] = min(changes + 1, stems.get(changed, changes + 1))
+        return stems
+
+    def _rules_for(self, word_class: str, stage: int, last_letter: str) -> list[Rewrite]:
+        """Most rules name the letter that a stem must end in, which spares trying them."""
+        return [
+            rule
+            for rule in self._grammar.classes[word_class].changes[stage]
+            if not (last := _LAST_LETTER.fullmatch(rule.pattern.pattern)) or last[1] == last_letter
+        ]
+
+    def _endings(self, letters: str, word_class: str) -> tuple[SuffixChain, ...]:
+        """Each chain of suffixes that spells `letters`."""
+        orders = self._grammar.classes[word_class].orders
+        return tuple(sorted({end for order in orders for end in self._filled(letters, order)}))
+
+    def _fill(self, letters: str, order: tuple[OrderPlace, ...]) -> tuple[SuffixChain, ...]:
+        """The shortest chains, for optional slots that share their suffixes give very many."""
+        if not letters:
+            return (SuffixChain((), ()),) if all(place.optional for place in order) else ()
+        chains = []
+        for at, (slots, optional) in enumerate(order, 1):
+            for cut in range(1, min(len(letters), self._longest) + 1):
+                for slot in slots:
+                    if letters[:cut] in self._grammar.slots[slot]:
+                        chains += [
+                            SuffixChain((letters[:cut], *rest.suffixes), (slot, *rest.slots))
+                            for rest in self._filled(letters[cut:], order[at:])
+                        ]
+            if not optional:
+                break
+        return tuple(sorted(set(chains), key=lambda each: (len(each.slots), each))[:_MOST_CHAINS])
+
+
+def _likeness(written: str, stems: Iterable[str]) -> float:
+    """The greatest share of letters that it has in common with one of `stems`."""
+    letters = plain(written)
+    return max(2 * shared_letters(letters, s) / (len(letters) + len(s)) for s in stems)
 
 
 class Lexeme(NamedTuple):

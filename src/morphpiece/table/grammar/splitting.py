@@ -1,41 +1,160 @@
-"""The whole of a grammar's work: from rows of lemmas and forms to each word's morphemes."""
+"""The grammar's stage of a build: from rows of lemmas and forms to each word's morphemes."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 from morphpiece.core.morphemes import MAX_MORPHEMES
 from morphpiece.io.progress import track
-from morphpiece.table.entry import Entry
-from morphpiece.table.grammar.analogy import add_by_analogy, capitalised_names
-from morphpiece.table.grammar.clashes import settle_clashes
-from morphpiece.table.grammar.definition import PARTICLE
-from morphpiece.table.grammar.dictionary import (
+from morphpiece.table.entry import Entry, Morphemes
+from morphpiece.table.grammar.alignment import FormSegmenter, whole_paradigms
+from morphpiece.table.grammar.analogy import Frames, add_by_analogy, capitalised_names
+from morphpiece.table.grammar.compounds import Compounds
+from morphpiece.table.grammar.definition import PARTICLE, Grammar
+from morphpiece.table.grammar.evidence import Step
+from morphpiece.table.grammar.homographs import settle_clashes, settle_homographs
+from morphpiece.table.grammar.learner import learn_grammar
+from morphpiece.table.grammar.lexicon import (
+    Lexemes,
+    Usage,
     best_rows,
-    lemmas_of,
-    readings_by_grammar,
-    with_parts,
+    frequent_words,
+    listed_readings,
+    weighed_lexicon,
 )
-from morphpiece.table.grammar.frames import Frames
-from morphpiece.table.grammar.homographs import settle_homographs
-from morphpiece.table.grammar.lexemes import Lexemes
-from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme, Paradigms
-from morphpiece.table.grammar.segmenter import LexemeSegmenter, Morphemes
-from morphpiece.table.grammar.spellings import weighed_lexicon
-from morphpiece.table.grammar.usage import Usage, frequent_words
+from morphpiece.table.grammar.paradigms import UNINFLECTED, Affixes, Lexeme, Paradigms
+from morphpiece.table.grammar.parents import Fronted, RuleParents, Suffixed
 from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Inflection
+
+# With fewer, rules would not cover what single forms show, and no analogy could be trusted.
+_LEAST_LEMMAS_FOR_RULES = 1_000
 
 # An unlisted word is no name if it is this frequent, or the text has it in lower case.
 COMMON_WORD = 1e-4
 LEAST_ROOT_FREQUENCY = 1e-6
-# A dictionary in which fewer of the words are inflected is a list of lemmas.
-_LEAST_FORM_SHARE = 0.05
 
 _COMMON_FORM, _MOST_EXCESS = 1e-5, 3
 NOT_MADE = "the grammar does not make the form"
 
 
-def split_by_grammar(
+def split_forms(
+    steps: list[Step], grammar: Grammar | None, usage: Usage, report: BuildReport
+) -> list[Entry]:
+    """The entries that a grammar makes of some of `steps`, which then leave the list.
+
+    Where there is too little to learn rules from, each form gets its pieces in place.
+    A file that splits its forms leaves out irregular ones only, so its rows are left alone.
+    """
+    with_pieces = {step.source for step in steps if isinstance(step, Inflection) and step.pieces}
+
+    def unsplit() -> Iterator[tuple[int, Inflection]]:
+        for index, step in enumerate(steps):
+            if isinstance(step, Inflection) and step.source not in with_pieces:
+                yield index, step
+
+    forms = [step for _, step in unsplit()]
+    if grammar is None and (pairs := whole_paradigms(forms)):
+        segmenter = FormSegmenter.learn(pairs)
+        has_enough = len({lemma for lemma, _ in pairs}) >= _LEAST_LEMMAS_FOR_RULES
+        grammar = learn_grammar(segmenter, pairs, forms, usage.frequencies)
+        if not (has_enough and usage.frequencies):
+            for index, step in track(unsplit(), "Splitting forms", len(steps)):
+                steps[index] = step._replace(pieces=segmenter.segment(step.lemma, step.word))
+            forms = []
+    elif grammar and not forms:
+        report.warn("the grammar was not used, as no source lists lemmas or their unsplit forms")
+    report.grammar = grammar.text if grammar else None
+    if not (grammar and forms):
+        return []
+
+    is_vetting = grammar.vets_derivations
+    derivations = [step for step in steps if isinstance(step, Derivation) and is_vetting]
+    steps[:] = (
+        step
+        for step in steps
+        if (step.source in with_pieces if isinstance(step, Inflection) else not is_vetting)
+    )
+    paradigms = Paradigms(grammar, usage.language)
+    return list(_split_by_grammar(forms, derivations, paradigms, usage, report))
+
+
+class LexemeSegmenter:
+    def __init__(
+        self, lexicon: Lexemes, attested: Collection[tuple[str, str]], roots: Collection[str]
+    ) -> None:
+        """`attested` holds pairs of a parent and its derivative. `roots` are made of no others."""
+        self._paradigms = lexicon.paradigms
+        self._derivations = RuleParents(lexicon, attested)
+        self._compounds = Compounds(lexicon)
+        self._roots = roots
+        self._stems: dict[Lexeme, Morphemes] = {}
+        self.step = cache(self._step)
+
+    def morphemes(self, word: str, lexeme: Lexeme) -> Morphemes | None:
+        """The morphemes of a form of `lexeme`, or None if the grammar cannot make it."""
+        bound = self._paradigms.grammar.bound_stems and self._paradigms.inflects(lexeme)
+        if word.lower() == lexeme.lemma.lower() and not bound:
+            return self._stem(lexeme)
+        step = self.step(lexeme)
+        if isinstance(step, Fronted) and word.lower().startswith(step.letters):
+            # The parent inflects, behind the prefix or the modifier: auf# ge# nehmen #en.
+            rest = self.morphemes(word[len(step.letters) :], step.parent)
+            if rest:
+                return self._front(step) + rest
+        affixes = self._affixes(word, lexeme)
+        if affixes is None or not (bound or affixes.prefixes or affixes.suffixes):
+            return None
+        return affixes.prefixes + self._stem(lexeme) + affixes.suffixes
+
+    def _affixes(self, word: str, lexeme: Lexeme) -> Affixes | None:
+        paradigms, base = self._paradigms, self._base(lexeme)
+        if base == paradigms.base(lexeme):
+            affixes = paradigms.affixes(word, lexeme)
+        else:
+            affixes = paradigms.affixes(word, lexeme, base)
+        if affixes:
+            return affixes
+        # A lemma may be of two parts of speech, as `deber` is.
+        for other in paradigms.lexemes(lexeme.lemma):
+            is_alike = paradigms.stem(other) == paradigms.stem(lexeme)
+            if is_alike and (affixes := paradigms.affixes(word, other)):
+                return affixes
+        return paradigms.irregular_affixes(word, lexeme)
+
+    def _step(self, lexeme: Lexeme) -> Suffixed | Fronted | None:
+        """The last step in making a lexeme, unless it is a root."""
+        if lexeme.lemma in self._roots:
+            return None
+        return (
+            self._derivations.step(lexeme)
+            or self._derivations.inflected(lexeme)
+            or self._compounds.step(lexeme, self._derivations.families[lexeme])
+        )
+
+    def _stem(self, lexeme: Lexeme) -> Morphemes:
+        """The morphemes that all forms of a lexeme share."""
+        if lexeme not in self._stems:
+            # Set first, so that a lexeme which is made of itself ends as a root.
+            self._stems[lexeme] = (self._paradigms.stem(lexeme),)
+            step = self.step(lexeme)
+            if isinstance(step, Suffixed):
+                self._stems[lexeme] = self._stem(step.parent) + step.suffixes
+            elif step:
+                self._stems[lexeme] = self._front(step) + self._stem(step.parent)
+        return self._stems[lexeme]
+
+    def _front(self, step: Fronted) -> Morphemes:
+        return (self._stem(step.modifier) if step.modifier else ()) + step.morphemes
+
+    def _base(self, lexeme: Lexeme) -> str:
+        step = self.step(lexeme)
+        if isinstance(step, Fronted):
+            return step.letters + self._base(step.parent)
+        return self._paradigms.base(lexeme)
+
+
+def _split_by_grammar(
     forms: Sequence[Inflection],
     derivations: Sequence[Derivation],
     paradigms: Paradigms,
@@ -50,7 +169,7 @@ def split_by_grammar(
         return usage.frequencies.of(word) or least
 
     chosen = best_rows(forms, paradigms, frequency)
-    readings = _readings(chosen, forms, frequent, paradigms, usage)
+    readings = listed_readings(chosen, forms, frequent, paradigms, usage)
     if usage.frequencies:
         lexicon = weighed_lexicon(readings, frequency, usage, paradigms)
     else:
@@ -88,34 +207,6 @@ def split_by_grammar(
         origin = chosen.get(word) or origins.get(word)
         source, line = (origin.source, origin.line) if origin else ("analogy", None)
         yield Entry(word, splits[word], source, line)
-
-
-def _readings(
-    chosen: Mapping[str, Inflection],
-    forms: Sequence[Inflection],
-    frequent: Mapping[str, float],
-    paradigms: Paradigms,
-    usage: Usage,
-) -> dict[str, Lexeme]:
-    """The lexeme of each form, and of each lemma that has no row of its own."""
-    lemmas = lemmas_of(chosen, frequent, paradigms.grammar)
-    for word, lemma in lemmas.items():
-        is_recased = word != lemma and word.lower() == lemma.lower()
-        is_name = word.istitle() and not (
-            paradigms.grammar.inflected_names or paradigms.capital_parts
-        )
-        if is_recased or is_name or word.lower() in usage.function_words:
-            lemmas[word] = word
-    readings = with_parts(lemmas, chosen, forms, paradigms)
-    for lexeme in sorted(set(readings.values())):
-        readings.setdefault(lexeme.lemma, lexeme)
-    for row in forms:
-        if row.lemma not in readings:
-            readings[row.lemma] = Lexeme(row.lemma, UNINFLECTED)
-    if sum(word != lemma for word, lemma in lemmas.items()) < _LEAST_FORM_SHARE * len(lemmas):
-        readings |= readings_by_grammar(readings, frequent, paradigms)
-    listed = (word for word in sorted(usage.function_words) if word in readings or word in frequent)
-    return readings | {word: Lexeme(word, PARTICLE) for word in listed}
 
 
 def _set_apart_unmade(

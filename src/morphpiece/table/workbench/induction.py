@@ -9,7 +9,7 @@ from morphpiece.io.files import StrPath
 from morphpiece.io.progress import track
 from morphpiece.table.building.stems import mark_stems
 from morphpiece.table.entry import Entry
-from morphpiece.table.grammar.learning.unsupervised import train_morfessor
+from morphpiece.table.grammar.endings import train_morfessor
 from morphpiece.table.rows import Segmentation
 from morphpiece.table.sources import read_rows
 from morphpiece.table.table import MorphTable

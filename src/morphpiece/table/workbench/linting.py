@@ -1,4 +1,4 @@
-"""Finding the entries that a curator should look at."""
+"""Finding the entries that a curator should look at, and the rows that they come from."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,12 +11,11 @@ from morphpiece.io.progress import track
 from morphpiece.table.entry import Entry
 from morphpiece.table.resemblance import folded, spells
 from morphpiece.table.table import MorphTable
-from morphpiece.table.workbench.provenance import place_of
-
-Kind = Literal["misspelled", "collision", "one-off affix"]
 
 # An affix may be written with other letters altogether, if this many words write it so.
 _REGULAR = 3
+
+Kind = Literal["misspelled", "collision", "one-off affix"]
 
 
 @dataclass(frozen=True)
@@ -77,3 +76,23 @@ def _one_off_affixes(entries: Sequence[Entry]) -> Iterator[Finding]:
         if not others:
             message = f"only {entry.word!r} has {affix!r}"
             yield Finding("one-off affix", entry.word, message, place_of(entry))
+
+
+def place_of(entry: Entry) -> str:
+    """The file and line of an entry's row, or the name of its rule."""
+    source = entry.source or "no source"
+    return f"{source}:{entry.line}" if entry.line else source
+
+
+def source_rows(table: MorphTable, word: str) -> list[str]:
+    """A line for the word's entry and for each entry that it is built on, longest first."""
+    if word not in table:
+        return []
+    own = table[word]
+    parts = {own[start:end] for end in range(len(own) + 1) for start in range(end)} - {own}
+    parents = [entry for entry in table.entries() if entry.morphemes in parts]
+    parents.sort(key=lambda entry: -len(entry.morphemes))
+    return [
+        f"{entry.word} = {' '.join(entry.morphemes)}  ({place_of(entry)})"
+        for entry in (table.entry(word), *parents)
+    ]

@@ -46,7 +46,7 @@ def remove_unwritten_marks(
 
 def _custom(language: str) -> tuple[set[str], set[str]]:
     """The marks that the language leaves out, and the letters that keep theirs."""
-    text = files("morphpiece.table.building").joinpath("unwritten_marks.toml").read_text("utf-8")
+    text = files("morphpiece.table.sources").joinpath("unwritten_marks.toml").read_text("utf-8")
     for group in tomllib.loads(text)["group"]:
         if language in group["languages"].split():
             letters = group.get("letters", "")

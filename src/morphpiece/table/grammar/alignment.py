@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from morphpiece.core.letters import plain, shared_letters, shared_start
 from morphpiece.core.morphemes import MAX_MORPHEMES
-from morphpiece.table.grammar.learning.affix_chains import ChainSplitter, without_links
-from morphpiece.table.grammar.learning.endings import EndingFinder
+from morphpiece.table.grammar.endings import ChainSplitter, EndingFinder, without_links
 from morphpiece.table.rows import Inflection
 
 _MAX_TRAINING_FORMS = 120_000
