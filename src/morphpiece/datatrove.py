@@ -13,6 +13,7 @@ from datatrove.io import get_datafolder  # noqa: E402
 from datatrove.pipeline.base import PipelineStep  # noqa: E402
 from datatrove.pipeline.tokens.tokenizer import TokenizedFile  # noqa: E402
 
+from morphpiece.preprocess.documents import in_blocks  # noqa: E402
 from morphpiece.preprocess.shards import (  # noqa: E402
     AnyTokenizer,
     choose_dtype,
@@ -22,8 +23,6 @@ from morphpiece.preprocess.shards import (  # noqa: E402
 from morphpiece.training.counting import count_chunks  # noqa: E402
 
 __all__ = ["MorphPieceDocumentTokenizer", "WordCounter", "read_word_counts"]
-
-_BLOCK_CHARACTERS = 1 << 21
 
 
 class MorphPieceDocumentTokenizer(PipelineStep):  # type: ignore[misc]
@@ -42,20 +41,33 @@ class MorphPieceDocumentTokenizer(PipelineStep):  # type: ignore[misc]
         self.dtype = choose_dtype(tokenizer, "bin", None)
 
     def run(self, data: Iterable[Any], rank: int = 0, world_size: int = 1) -> None:
+        name = f"{rank:05}.ds"
+        if self.output_folder.exists(f"{name}.metadata"):  # which is written last
+            self._check_same(name, data)
+            return
         file = TokenizedFile(
             self.output_folder,
-            f"{rank:05}.ds",
+            name,
             tokenizer_name_or_path=f"morphpiece:{self.tokenizer.fingerprint}",
             save_final_metadata=True,
             token_size=2 if self.dtype == "uint16" else 4,
         )
-        for texts in _blocks(data):
+        for ids, ends in self._encoded(data):
+            file.write_bytes(ids, ends)
+        file.close()
+
+    def _encoded(self, data: Iterable[Any]) -> Iterator[tuple[bytes, list[int]]]:
+        for texts, _ in in_blocks((document.text, (0, 0, 0)) for document in data):
             with self.track_time(unit="batch"):
                 batch = self.tokenizer.encode_batch(texts, threads=1)  # tasks fill the cores
                 ids, lengths = with_end_of_text(batch, self.end_of_text, self.dtype)
-                file.write_bytes(ids.tobytes(), lengths.cumsum().tolist())
             self.stat_update("tokens", value=len(ids), unit="batch")
-        file.close()
+            yield ids.tobytes(), lengths.cumsum().tolist()
+
+    def _check_same(self, name: str, data: Iterable[Any]) -> None:
+        with self.output_folder.open(name, "rb") as file:
+            if any(file.read(len(ids)) != ids for ids, _ in self._encoded(data)) or file.read(1):
+                raise _taken(self.output_folder, name)
 
 
 class WordCounter(PipelineStep):  # type: ignore[misc]
@@ -74,8 +86,14 @@ class WordCounter(PipelineStep):  # type: ignore[misc]
             with self.track_time():
                 count_chunks(document.text, counts)
             yield document
-        with self.output_folder.open(f"{rank:05}-of-{world_size:05}.counts.json", "wt") as file:
-            json.dump(counts, file)
+        name, text = f"{rank:05}-of-{world_size:05}.counts.json", json.dumps(counts)
+        # A killed task leaves the start of its counts.
+        if self.output_folder.exists(name) and not text.startswith(
+            self.output_folder.read_text(name)
+        ):
+            raise _taken(self.output_folder, name)
+        with self.output_folder.open(name, "wt") as file:
+            file.write(text)
 
 
 def read_word_counts(folder: Any) -> Counter[str]:
@@ -94,13 +112,7 @@ def read_word_counts(folder: Any) -> Counter[str]:
     return counts
 
 
-def _blocks(documents: Iterable[Any]) -> Iterator[list[str]]:
-    texts, size = [], 0
-    for document in documents:
-        texts.append(document.text)
-        size += len(document.text) + 1
-        if size >= _BLOCK_CHARACTERS:
-            yield texts
-            texts, size = [], 0
-    if texts:
-        yield texts
+def _taken(folder: Any, name: str) -> MorphPieceError:
+    return MorphPieceError(
+        f"{folder.path}/{name} holds another job's work; remove it, or choose a new folder"
+    )

@@ -9,15 +9,15 @@ from morphpiece.cli.options import any_model_option, corpus_options, load_any_to
 from morphpiece.cli.paths import CORPUS, Output
 from morphpiece.io.files import check_writable_folder
 from morphpiece.io.progress import showing_progress
-from morphpiece.preprocess import job
-from morphpiece.preprocess.folder import shard_files
-from morphpiece.preprocess.manifest import MANIFEST
+from morphpiece.preprocess import SHARD_TOKENS
+from morphpiece.preprocess import preprocess as write_shards
+from morphpiece.preprocess.folder import MANIFEST, is_started
 from morphpiece.preprocess.shards import DTYPES, FORMATS
 
 
 def _written_over(folder: str) -> list[Path]:
-    """In a folder that has shards, the job itself tells its own files from its inputs."""
-    return [] if shard_files(Path(folder)) else [Path(folder, MANIFEST)]
+    """Once a job has started, it tells its own files from its inputs itself."""
+    return [] if is_started(Path(folder)) else [Path(folder, MANIFEST)]
 
 
 @click.command(context_settings={"show_default": True})
@@ -39,14 +39,14 @@ def _written_over(folder: str) -> list[Path]:
 )
 @click.option("--end-of-text", default="<|endoftext|>", help="The token after each document.")
 @click.option("--dtype", type=click.Choice(DTYPES), help="By default, the narrowest that fits.")
-@click.option("--shard-tokens", default=job.SHARD_TOKENS, help="A shard ends when it has so many.")
+@click.option("--shard-tokens", default=SHARD_TOKENS, help="A shard ends when it has so many.")
 @click.option("--skip-bad-records", is_flag=True, help="Report a bad record, and go on.")
 @click.option("--threads", type=click.IntRange(1), help="By default, one for each core.")
 @corpus_options
 def preprocess(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> None:
     """Turn text, JSON Lines and Parquet into training shards. Run it again to resume."""
     with showing_progress():
-        manifest = job.preprocess(inputs, load_any_tokenizer(model), output, **options)
+        manifest = write_shards(inputs, load_any_tokenizer(model), output, **options)
     skipped = f"; {manifest['skipped']:,} bad records skipped" if manifest["skipped"] else ""
     click.echo(
         f"{output} holds {manifest['documents']:,} documents and {manifest['tokens']:,} tokens "

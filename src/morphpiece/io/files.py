@@ -124,15 +124,24 @@ def replacing(path: StrPath, *, ours: bool = False) -> Iterator[Path]:
             pending.changes.append(_Change(target, temporary, folder / folder.name))
 
 
+@contextmanager
+def making_folder(folder: Path) -> Iterator[None]:
+    """A folder that this had to make goes again if the block leaves it empty."""
+    check_writable_folder(folder)
+    with ExitStack() as cleanup:
+        with writing(folder):
+            for each in reversed([each for each in (folder, *folder.parents) if not each.exists()]):
+                each.mkdir(exist_ok=True)
+                cleanup.callback(_remove_if_empty, each)
+        yield
+
+
 def write_files(folder: StrPath, files: Mapping[str, bytes | Path | None]) -> None:
     """Write or copy them all or none, over whatever is there. None removes a file."""
     import shutil
 
-    check_writable_folder(folder)
     with writing(folder) as path, _gathering() as pending:
-        for each in reversed([each for each in (path, *path.parents) if not each.exists()]):
-            each.mkdir(exist_ok=True)
-            pending.cleanup.callback(_remove_if_empty, each)
+        pending.cleanup.enter_context(making_folder(path))
         for name, content in files.items():
             if content is None:
                 aside = pending.cleanup.enter_context(_partial_folder(path / name))

@@ -1,53 +1,60 @@
-"""What a job can keep of the work that its folder already holds."""
+"""What a job can keep of the work that its folder already holds, and what it may give up."""
 
 import hashlib
 import re
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.files import reading
+from morphpiece.io.files import checksum, reading
 from morphpiece.io.progress import track
-from morphpiece.preprocess import manifest as manifests
+from morphpiece.preprocess import folder as folders
 from morphpiece.preprocess.documents import CorpusReader, Place, add_to_digest, in_blocks
-from morphpiece.preprocess.folder import holds, shard_files, shard_path
-from morphpiece.preprocess.manifest import MANIFEST, Manifest
+from morphpiece.preprocess.folder import FORMAT_VERSION, MANIFEST, Manifest, not_ours
 
 ShardRecord = dict[str, Any]
+Encode = Callable[[list[str]], NDArray[Any]]
+"""From documents to their ids as a shard holds them."""
 
 _OPTIONS = ("tokenizer", "format", "dtype", "end_of_text", "field", "document", "shard_tokens")
-# Jobs whose manifests have no checksum took each line of such files whole.
-_ONCE_RAW = re.compile(r"(?i)\.[ct]sv(\.\w+)?$|\.txt\.(nd)?jsonl?$")
+# Earlier releases split the rows of such files in other ways.
+_SHEET = re.compile(r"(?i)\.[ct]sv(\.\w+)?$|\.txt\.(nd)?jsonl?$")
 
 
 def resumed(
-    folder: Path,
-    job: Manifest,
-    reader: CorpusReader,
-    copies: Mapping[str, bytes],
-    first_ids: Callable[[], bytes],
+    folder: Path, job: Manifest, reader: CorpusReader, copies: Mapping[str, bytes], encode: Encode
 ) -> Manifest:
     """The folder's manifest, cut back to the shards that are still right, or a new one."""
-    manifest = manifests.load(folder)
-    if manifest is None:
-        _check_free_or_ours(folder, copies, first_ids)
-        return manifests.started(job)
-    if changed := [key for key in _OPTIONS if manifest.get(key) != job[key]]:
+    old = folders.load_manifest(folder)
+    if old is None:
+        _check_free_or_ours(folder, copies)
+        return {"format_version": FORMAT_VERSION, **job, "complete": False, "shards": []}
+    if changed := [key for key in _OPTIONS if old[key] != job[key]]:
         raise _another(folder, changed[0].replace("_", "-"))
-    shards = list(takewhile(lambda shard: _is_whole(folder, shard), manifest["shards"]))
+    found = [_checksums(folder, shard, old["dtype"]) for shard in old["shards"]]
+    is_whole = [shard["sha256"] == now for shard, now in zip(old["shards"], found, strict=True)]
+    kept = old["shards"][: [*is_whole, False].index(False)]
     source = {"input": job["input"], "encoding": job["encoding"]}
-    if any(manifest.get(key) != value for key, value in source.items()):
-        shards = _after_mending(folder, manifest, shards, job, reader)
-        return manifest | source | {"complete": False, "shards": shards}
-    if manifest["complete"] and len(shards) == len(manifest["shards"]):
-        return manifest
-    if "checksum" not in manifest and any(_ONCE_RAW.search(file["name"]) for file in job["input"]):
-        warnings.warn(f"{folder} has raw rows for documents, so the job starts again", stacklevel=1)
-        return manifests.started(job)
-    return manifest | {"complete": False, "shards": shards}
+    if any(old.get(key) != value for key, value in source.items()):
+        kept = _after_mending(folder, old, kept, job, reader)
+        lost = [shard for at, shard in enumerate(old["shards"]) if is_whole[at]][len(kept) :]
+        if not _is_same_corpus(folder, old, kept, lost, reader, encode):
+            raise _another(folder, "input")
+        old |= source
+    elif old["complete"] and all(is_whole):
+        return old
+    elif any(_SHEET.search(file["name"]) for file in job["input"]):
+        kept = list(_read_again(kept, reader, Place()))
+    superseded = {name: digest for now in found[len(kept) :] for name, digest in now.items()}
+    superseded = old.get("superseded", {}) | superseded
+    return old | {"complete": False, "shards": kept, "superseded": superseded}
 
 
 def place_after(shards: Sequence[ShardRecord]) -> Place:
@@ -60,32 +67,27 @@ def _another(folder: Path, what: str) -> MorphPieceError:
     )
 
 
-def _is_whole(folder: Path, shard: ShardRecord) -> bool:
-    return all(
-        (folder / name).is_file() and manifests.checksum(folder / name) == digest
-        for name, digest in shard["sha256"].items()
-    )
+def _checksums(folder: Path, shard: ShardRecord, dtype: str) -> dict[str, str]:
+    """Of its files as they are now. Damage adds no ids, and does not strike both files."""
+    paths = [folder / name for name in shard["sha256"] if (folder / name).exists()]
+    now = {path.name: checksum(path) for path in paths}
+    changed = [path for path in paths if now[path.name] != shard["sha256"][path.name]]
+    for path in changed:
+        tokens = path.stat().st_size // np.dtype(dtype).itemsize if path.suffix == ".bin" else 0
+        if tokens > shard["tokens"] or (tokens and len(changed) > 1):
+            raise not_ours(path)
+    return now
 
 
-def _check_free_or_ours(
-    folder: Path, copies: Mapping[str, bytes], first_ids: Callable[[], bytes]
-) -> None:
-    """With no sound manifest, files are written over only if they show that they are this job's."""
-    path, first = folder / MANIFEST, shard_path(folder, 0)
-    if first.is_file():
-        start = first_ids()
-        with reading(first), first.open("rb") as file:
-            is_ours = bool(start) and file.read(len(start)) == start
-        if is_ours and any(holds(folder / name, data) for name, data in copies.items()):
-            warnings.warn(f"{path} is lost or damaged, so the job starts again", stacklevel=1)
-            return
-    others = [
-        folder / name
-        for name, data in copies.items()
-        if (folder / name).exists() and not holds(folder / name, data)
-    ]
-    if taken := [*([path] if path.exists() else []), *shard_files(folder), *others]:
-        raise MorphPieceError(f"{taken[0]} is not from this job; choose a new folder")
+def _check_free_or_ours(folder: Path, copies: Mapping[str, bytes]) -> None:
+    """With no sound manifest, the job starts again, and replaces shards only by the same bytes."""
+    path = folder / MANIFEST
+    same = [name for name, data in copies.items() if folders.holds(folder / name, data)]
+    taken = [folder / name for name in copies if name not in same and (folder / name).exists()]
+    if same and not taken and any(folder.glob("shard-00000.*")):
+        warnings.warn(f"{path} is lost or damaged, so the job starts again", stacklevel=1)
+    elif taken := [*taken, *([path] if path.exists() else []), *folders.shard_files(folder)]:
+        raise not_ours(taken[0])
 
 
 def _after_mending(
@@ -100,11 +102,7 @@ def _after_mending(
     if old.get("encoding") != job["encoding"]:
         same_files = 0
     kept = [shard for shard in shards if shard["read"]["file"] < same_files]
-    kept += _read_again(shards[len(kept) :], reader, place_after(kept))
-    names, new_names = ([file["name"] for file in each["input"]] for each in (old, job))
-    if old["shards"] and not kept and names != new_names:
-        raise _another(folder, "input")
-    return kept
+    return kept + list(_read_again(shards[len(kept) :], reader, place_after(kept)))
 
 
 def _read_again(
@@ -119,3 +117,40 @@ def _read_again(
         if digest.hexdigest() != shard.get("text_sha256"):
             return
         yield shard | {"read": place._asdict()}
+
+
+def _is_same_corpus(
+    folder: Path,
+    old: Manifest,
+    kept: Sequence[ShardRecord],
+    lost: Sequence[ShardRecord],
+    reader: CorpusReader,
+    encode: Encode,
+) -> bool:
+    """Whether the input still has the documents of the whole shards that would be `lost`.
+
+    A finished job's must have them all, and no more besides than it skipped. That of a job that
+    was stopped may have been corrected further, so half of the first such shard is enough.
+    """
+
+    def split(ids: NDArray[Any]) -> Iterator[bytes]:
+        ends = np.flatnonzero(ids == old["end_of_text"]) + 1
+        return (part.tobytes() for part in np.split(ids, ends)[:-1])
+
+    def stored(shard: ShardRecord) -> Iterator[bytes]:
+        with reading(folder / min(shard["sha256"])) as path:
+            return split(np.fromfile(path, np.dtype(old["dtype"]).newbyteorder("<")))
+
+    blocks = in_blocks(reader.documents(place_after(kept)))
+    new = chain.from_iterable(split(encode(texts)) for texts, _ in blocks)
+    if old["complete"]:
+        most = sum(shard["documents"] for shard in old["shards"][len(kept) :]) + old.get(
+            "skipped", 0
+        )
+        allowed = islice(new, most)
+        has_all = all(document in allowed for shard in lost for document in stored(shard))
+        deque(allowed, maxlen=0)
+        return has_all and next(new, None) is None
+    documents = set(map(hash, stored(lost[0]))) if lost else set()
+    nearby = islice(new, 2 * lost[0]["documents"] if lost else 0)
+    return 2 * len(documents.intersection(map(hash, nearby))) >= len(documents)
