@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 import warnings
 from importlib import import_module
@@ -17,7 +18,7 @@ _COMMANDS = {
     "detokenize": "lines",
     "encode": "lines",
     "decode": "lines",
-    "segment": "lines",
+    "segment": "segment",
     "explain": "model",
     "info": "model",
     "vocab": "model",
@@ -43,6 +44,7 @@ class _Commands(click.Group):
             return None
         module = import_module(f"morphpiece.cli.{_COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, cmd_name)
+        _keep_summaries_whole(command)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -64,8 +66,12 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) is signal.SIG_DFL:  # unfinished outputs are then removed
+            signal.signal(number, signal.default_int_handler)
     try:
-        status = cli.main(prog_name="morphpiece", standalone_mode=False)
+        # On Windows, click would take a * or a ~ in the user's text for a file's name.
+        status = cli.main(prog_name="morphpiece", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -86,6 +92,13 @@ def main() -> None:
         cause = str(error) if error.filename else f"cannot write standard output: {error.strerror}"
         status = 1 if isinstance(error, BrokenPipeError) else _fail(cause, 1)
     sys.exit(status if isinstance(status, int) else 0)
+
+
+def _keep_summaries_whole(command: click.Command) -> None:
+    """In a list of commands, click wraps a summary that it is given, but cuts one that it makes."""
+    command.short_help = " ".join((command.help or "").partition("\n\n")[0].split())
+    for each in getattr(command, "commands", {}).values():
+        _keep_summaries_whole(each)
 
 
 def _fail(message: str, status: int) -> int:

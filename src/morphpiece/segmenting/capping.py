@@ -1,20 +1,37 @@
-"""Keeping `segment` to a vocabulary, by splitting the pieces that are rare in it."""
+"""Keeping `segment` to a vocabulary, by splitting the pieces that are rare in it.
+
+Its files are subword-nmt's: a piece and its count on each line. `#`, `"` and `12` are pieces too.
+"""
 
 import math
 import os
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 from numbers import Real
+from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.files import StrPath
-from morphpiece.segmenting.piece_counts import read_piece_counts
+from morphpiece.io.files import StrPath, reading, replacing
+from morphpiece.io.opening import check_is_text, decoded, open_unpacked
+from morphpiece.segmenting.pieces import CANONICAL, SENTENCEPIECE, SUBWORD_NMT, Style
 
 MAX_PART_CHARACTERS = 32
 """A rare piece is split into parts no longer than this, which keeps the time linear."""
 
 # A character that is rare itself costs more than any parts, and a part more than any count gains.
 _RARE_COST, _PART_COST = 1e6, 1e3
+_ROW = re.compile(r"[ \t]*+([^ ]*[^ \t])[ \t]++([0-9]{1,18})[ \t]*+\n?")
+_NOT_TEXT = re.compile("[\ud800-\udfff]")
+_MARKED = {
+    SUBWORD_NMT: re.compile(r".+@@").fullmatch,
+    SENTENCEPIECE: re.compile("▁").match,
+    CANONICAL: re.compile(r"#\w+").fullmatch,
+}
+_FEW_PIECES = 100
 
 
 @dataclass(frozen=True)
@@ -40,6 +57,20 @@ class Cap:
         if threshold is not None and not (isinstance(threshold, Real) and threshold >= 0):
             raise MorphPieceError(f"threshold is {threshold!r:.40}; give a count, such as 50")
         return cls(vocabulary, threshold or 0)
+
+    def check_fits(self, style: Style) -> None:
+        """By counts in another style, or of whole words, every word would fall into letters."""
+        style.check_cuts_morphemes("a vocabulary")
+        for pieces in (islice(self.counts, _FEW_PIECES), self.counts):  # a few usually tell
+            marks = _styles_of(pieces)
+            if marks[style] and marks[style] >= max(marks[SUBWORD_NMT], marks[SENTENCEPIECE]):
+                return
+        if marks or len(self.counts) > _FEW_PIECES:
+            other = f"the style {marks.most_common(1)[0][0].name}" if marks else "unmarked pieces"
+            raise MorphPieceError(
+                f"the vocabulary has counts of {other}, not of the style {style.name}; "
+                f"write one with segment --style {style.name} --write-vocabulary"
+            )
 
     def allows(self, written: str) -> bool:
         count = self.counts.get(written)
@@ -75,3 +106,66 @@ class Cap:
             parts.append(text[max(start, len(before)) : size])
             size = start
         return parts[::-1]
+
+
+class PieceCounts(Mapping[str, int]):
+    """Counts that never change, so what is segmented by them can be cached."""
+
+    def __init__(self, counts: dict[str, int]) -> None:
+        self._counts = counts
+        self.get = counts.get  # type: ignore[method-assign]  # Mapping's own is ten times slower
+
+    def __getitem__(self, piece: str) -> int:
+        return self._counts[piece]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._counts)
+
+    def __len__(self) -> int:
+        return len(self._counts)
+
+
+def read_piece_counts(path: StrPath) -> PieceCounts:
+    """A file that has not changed since the last call is not read again."""
+    with reading(path):
+        found = Path(path).stat()
+    return _read(os.fspath(path), (found.st_dev, found.st_ino, found.st_size, found.st_mtime_ns))
+
+
+def write_piece_counts(path: StrPath, counts: Counter[str]) -> None:
+    """The commonest first. A piece that is not UTF-8 is left out, and so counts as rare."""
+    rows = (f"{piece} {n}\n" for piece, n in counts.most_common() if not _NOT_TEXT.search(piece))
+    with replacing(path) as temporary:
+        temporary.write_bytes("".join(rows).encode())
+
+
+@lru_cache(4)
+def _read(path: str, _version: tuple[int, ...]) -> PieceCounts:
+    counts: dict[str, int] = {}
+    for piece, count in _rows(path):
+        # As in subword-nmt, a piece that is listed twice needs one count that suffices.
+        counts[piece] = max(count, counts.get(piece, 0))
+    if not counts:
+        raise MorphPieceError(f"{path} has no pieces; write it with segment --write-vocabulary")
+    return PieceCounts(counts)
+
+
+def _rows(path: str) -> Iterator[tuple[str, int]]:
+    for file in open_unpacked(path, bounded=True):
+        name = path + file.member
+        check_is_text(file.stream, name)
+        text = decoded(file.stream, None, errors="surrogateescape")
+        for number, line in enumerate(text, 1):
+            if _NOT_TEXT.search(line):
+                raise MorphPieceError(f"{name}:{number}: this is not UTF-8 text; save it as UTF-8")
+            if row := _ROW.fullmatch(line):
+                yield row[1], int(row[2])
+            elif line.strip():
+                raise MorphPieceError(
+                    f"{name}:{number}: {line.strip()[:60]!r} is no piece and count; write a "
+                    "piece, a space and a whole number, as segment --write-vocabulary does"
+                )
+
+
+def _styles_of(pieces: Iterable[str]) -> Counter[Style]:
+    return Counter(style for each in pieces for style, has in _MARKED.items() if has(str(each)))

@@ -1,7 +1,8 @@
-"""The pieces of a chunk, which is a run of text with no white space, in each style of `segment`."""
+"""The styles of `segment`, and the pieces of a chunk: a run of text with no white space."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import regex
@@ -13,6 +14,7 @@ from morphpiece.core.model import Model
 from morphpiece.core.morphemes import JOINT, Role, marked, role_of
 from morphpiece.core.pretokenize import LETTER, MAX_UNIT_CHARACTERS, SUFFIX_MARK, SYMBOL, Unit
 from morphpiece.core.vocabulary import Kind
+from morphpiece.errors import MorphPieceError
 
 _CACHED_UNITS = 1 << 14
 # Most chunks are a word and its punctuation, and the scanner takes long to say so.
@@ -26,11 +28,39 @@ Split = tuple[Sequence[str], list[str]]
 """Morphemes, and the characters of each. One may have none."""
 
 
+@dataclass(frozen=True)
+class Style:
+    name: str
+    before: str = ""
+    """Stands before a chunk's first piece, in place of the space."""
+    inner: str = ""
+    """Stands after each piece but a chunk's last."""
+
+    def check_cuts_morphemes(self, option: str) -> None:
+        if not (self.before or self.inner):
+            raise MorphPieceError(
+                f"{option} cuts inside morphemes, which the style {self.name} cannot show; "
+                "choose the style subword-nmt or sentencepiece"
+            )
+
+    def joined(self, pieces: list[str]) -> str:
+        return self.before + (self.inner + " ").join(pieces)
+
+
+CANONICAL, SURFACE = Style("canonical"), Style("surface")
+SUBWORD_NMT, SENTENCEPIECE = Style("subword-nmt", inner="@@"), Style("sentencepiece", before="▁")
+STYLES = {style.name: style for style in (CANONICAL, SURFACE, SUBWORD_NMT, SENTENCEPIECE)}
+
+
+def style_named(name: str) -> Style:
+    if not isinstance(name, str) or name not in STYLES:
+        raise MorphPieceError(f"style is {name!r}; choose from {', '.join(STYLES)}")
+    return STYLES[name]
+
+
 class Splitter:
     def __init__(self, model: Model, engine: Engine, guess: Callable[[str], Analysis] | None):
-        self._model = model
-        self._read, self._surfaces = engine.read, engine.surfaces
-        self._guess = guess
+        self._model, self._engine, self._guess = model, engine, guess
         self._split_unit = lru_cache(_CACHED_UNITS)(self._split)
 
     def canonical(self, chunk: str) -> list[str]:
@@ -43,7 +73,7 @@ class Splitter:
         """Cut where morphemes meet and nowhere else."""
         if not self._guess and (usual := _ONE_WORD(self._model.scanner.classes(chunk))):
             start, end = usual.span(1)
-            surfaces = self._surfaces(chunk[start:end]) or [chunk[start:end]]
+            surfaces = self._surfaces(chunk[start:end])
             if "" in surfaces:
                 surfaces = list(filter(None, surfaces))
             surfaces[0] = chunk[:start] + surfaces[0]
@@ -104,9 +134,13 @@ class Splitter:
         surfaces = [unit.text[0] + suffixes[0], *suffixes[1:]]
         return [marked(surface, Role.SUFFIX) for surface in surfaces], surfaces
 
+    def _surfaces(self, word: str) -> list[str]:
+        """They join up to the word. Only this and `_split_word` look a word up."""
+        return self._engine.surfaces(word) or [word]
+
     def _split_word(self, word: str) -> Split:
-        if reading := self._read(word):
-            return reading[0], self._surfaces(word) or [word]
+        if reading := self._engine.read(word):
+            return reading[0], self._surfaces(word)
         if self._guess is None:
             return (word,), [word]
         analysis = self._guess(word)

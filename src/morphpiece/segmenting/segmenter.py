@@ -12,26 +12,26 @@ from morphpiece.core.dropout import Draws, Dropout
 from morphpiece.core.engine import Engine
 from morphpiece.core.model import Model
 from morphpiece.core.normalize import Normalizer
-from morphpiece.core.pretokenize import WHITE_SPACE
 from morphpiece.io.files import StrPath
-from morphpiece.segmenting.capping import Cap
-from morphpiece.segmenting.piece_counts import PieceCounts
-from morphpiece.segmenting.pieces import Splitter
-from morphpiece.segmenting.protection import Patterns, Protect, checked_patterns, split_at_spans
-from morphpiece.segmenting.styles import (
+from morphpiece.segmenting.capping import Cap, PieceCounts
+from morphpiece.segmenting.pieces import (
     CANONICAL,
     SENTENCEPIECE,
     SUBWORD_NMT,
     SURFACE,
+    Splitter,
     Style,
     style_named,
 )
+from morphpiece.segmenting.protection import Patterns, Protect, checked_patterns, split_at_spans
 
 _CACHED_CHUNKS = 1 << 18
 _CACHED_CHARACTERS = 48
 _CACHED_WRITERS = 4
-_GAP = re.compile(f"([{WHITE_SPACE}])")
-_SPACE = re.compile("( )")
+# Toolkits split at any of Unicode's white space, so none of it can be a piece.
+_GAP = re.compile(r"(\s)")
+_GAP_OR_MARK = re.compile(r"([\s▁])")
+_INNER_MARK = re.compile(r"(?<=@)(?=@\s)")
 
 
 class Part(NamedTuple):
@@ -71,14 +71,13 @@ class Segmenter:
     ) -> str:
         if dropout:
             writer.style.check_cuts_morphemes("dropout")
-        if not (patterns or dropout or "\r" in text):
-            return "\n".join(map(writer.plain_line, self._normalizer(text).split("\n")))
+        if not (patterns or dropout or self._normalizer.steps or "\r" in text):
+            return "\n".join(map(writer.plain_line, text.split("\n")))
         lines = []
-        for number, line in enumerate((text if patterns else self._normalizer(text)).split("\n")):
+        for number, line in enumerate(text.split("\n")):
             content = line.removesuffix("\r")
             parts = split_at_spans(content, patterns) if patterns else [content]
-            if patterns:  # a placeholder is not normalised
-                parts[::2] = map(self._normalizer, parts[::2])
+            parts[::2] = map(self._normalizer, parts[::2])  # a placeholder is not normalised
             if not content:
                 written = ""
             elif dropout:
@@ -109,11 +108,10 @@ class ChunkWriter(dict[str, str]):
 
     def __init__(self, splitter: Splitter, style: Style, cap: Cap | None) -> None:
         if cap:
-            style.check_cuts_morphemes("a vocabulary")
+            cap.check_fits(style)
         self.style = style
         self._cap = cap
-        # Where a mark stands for the space, other white space is a piece, or it would gain one.
-        self._gap = _SPACE if style.before else _GAP
+        self._gap = _GAP_OR_MARK if style.before else _GAP
         self._split: Callable[[str], list[str]] = {
             CANONICAL: splitter.canonical,
             SURFACE: splitter.surface,
@@ -126,7 +124,7 @@ class ChunkWriter(dict[str, str]):
             written = self.style.before
         elif self._gap.search(chunk):
             written = self.line([chunk])
-        elif self._cap:
+        elif self._cap or chunk.endswith("@@"):
             written = self._written([Part(piece) for piece in self._split(chunk)])
         else:
             written = self.style.joined(self._split(chunk))
@@ -149,7 +147,8 @@ class ChunkWriter(dict[str, str]):
                 written.append(self[parts[0].text])
             else:
                 written.append(self._written(self._pieces(parts)))
-            written.append(gap)
+            # As in SentencePiece, its mark stands for every kind of space.
+            written.append(" " if gap and self.style.before else gap)
         return "".join(written)
 
     def _chunks(self, texts: list[str]) -> Iterator[tuple[list[Part], str]]:
@@ -157,7 +156,7 @@ class ChunkWriter(dict[str, str]):
         parts = []
         for at, text in enumerate(texts):
             if at % 2:
-                parts.append(Part(text.replace(" ", self.style.before or " "), protected=True))
+                parts.append(Part(self._protected(text), protected=True))
                 continue
             *ended, rest = self._gap.split(text)
             for chunk, gap in zip(ended[::2], ended[1::2], strict=True):
@@ -165,6 +164,11 @@ class ChunkWriter(dict[str, str]):
                 parts = []
             parts.append(Part(rest))
         yield parts, ""
+
+    def _protected(self, span: str) -> str:
+        if self.style.inner:
+            return _INNER_MARK.sub("@@ ", span)
+        return self._gap.sub(self.style.before, span) if self.style.before else span
 
     def _pieces(self, parts: list[Part]) -> list[Part]:
         pieces = []
@@ -177,6 +181,9 @@ class ChunkWriter(dict[str, str]):
 
     def _written(self, pieces: list[Part]) -> str:
         style, cap = self.style, self._cap
+        if style.inner and pieces and (last := pieces[-1]).text.endswith(style.inner):
+            # The text's own @@ would be taken for a mark, but `@@@ @` is undone to it.
+            pieces = [*pieces[:-1], last._replace(text=last.text[:-1]), Part("@")]
         texts = []
         for at, (text, protected) in enumerate(pieces):
             before = "" if at else style.before
