@@ -133,6 +133,7 @@ def test_compare_writes_one_page_in_which_text_stays_text(small_file, write, tmp
             write("\n".join(f"{line} {n}" for line in LINES for n in range(5)), "corpus.txt"),
         ),
         *("-m", small_file, "-o", tmp_path / "page.html", "--keep-whole", "0,30"),
+        "--baselines=all",
         *(
             "--with",
             write(model.getvalue(), "<i>.model"),
@@ -154,6 +155,7 @@ def test_compare_writes_one_page_in_which_text_stays_text(small_file, write, tmp
         "portable, distilled",
     ):
         assert expected in page.text
+    assert "Ġ" not in page.text
     names = {tag for tag, _ in page.tags}
     assert {"svg", "polyline"} <= names and not names & {"script", "i", "link", "img"}
     assert any("route table · english.tsv" in each.get("data-about", "") for _, each in page.tags)
@@ -229,3 +231,64 @@ def test_any_tokenizer_json_can_be_the_one_that_is_scored(write, tmp_path, name)
     page = str(tmp_path / "page")
     result = CliRunner().invoke(cli, ["compare", *options, "--baselines=none", "-o", page])
     assert result.exit_code == 0, result.output
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(cli, list(map(str, arguments)))
+
+
+def test_compare_prints_what_evaluate_does_and_trains_nothing_slow(small_file, write, tmp_path):
+    corpus = write("\n".join(f"{line} {n}" for line in LINES for n in range(5)), "corpus.txt")
+    options = [corpus, "-m", small_file, "--gold", write("batting\tbatt/ing\ncats\tca/ts\n")]
+    rows = invoke("compare", *options, "-o", tmp_path / "page").stdout.splitlines()
+    assert [row.split("  ")[0] for row in rows] == [
+        *("tokenizer", "morphpiece small.morphpiece", "byte-level BPE", "WordPiece", "Unigram"),
+        *("characters", "whole words"),
+    ]
+    rows = invoke("compare", *options, "-o", tmp_path / "page", "--baselines=none").stdout
+    scores = json.loads(invoke("evaluate", *options, "--json").stdout)
+    cells = rows.splitlines()[1].split()
+    assert (cells[3], cells[-1]) == (f"{scores['fertility']:.2f}", "50.00")
+
+
+def test_the_pieces_of_other_tokenizers_are_shown_as_text():
+    bpe = baselines.byte_level_bpe(["on vähän"] * 9, 300)
+    for subject, text, expected in (
+        (bpe, "on vähän\tж", ["on", "▁vähän", "<0x09>", "<0xD0>", "<0xB6>"]),
+        (baselines.characters(["Ġä "], 9), "Ġä ", ["Ġ", "ä", "▁"]),
+    ):
+        assert list(map(subject.readable, subject.encode(text))) == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["evaluate"], "Give either -m"),
+        (["evaluate", "-m", "english", "--analyzer", "a.fst"], "Give either -m"),
+        (["compare"], "Missing option '-m'"),
+        (["evaluate", "-m", "finish"], "did you mean finnish"),
+        (["compare", "-m", "finish"], "did you mean finnish"),
+    ],
+)
+def test_no_language_is_chosen_in_silence(arguments, cause):
+    result = invoke(*arguments, DATA / "english.txt")
+    assert result.exit_code and cause in result.stderr
+
+
+def test_an_analyzer_is_scored_with_no_tokenizer(analyzer, tmp_path):
+    analyzer.save(tmp_path / "a.fst")
+    result = invoke("evaluate", DATA / "english.txt", "--analyzer", tmp_path / "a.fst", "--json")
+    assert json.loads(result.stdout) == score_analyzer(analyzer, LINES, [], guess=False)
+
+
+def test_a_subject_has_the_names_that_a_model_has(small, portable, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "tokenizers", None)  # so that no name goes to the hub
+    assert load_subject("Hindi").name == "hin"
+    (tmp_path / "saved").mkdir()
+    small.save("saved/tokenizer.morphpiece")
+    assert load_subject("saved").ours.fingerprint == small.fingerprint
+    portable.save("hindi")
+    assert load_subject("./hindi").is_portable
+    with pytest.raises(MorphPieceError, match="also a folder"):
+        load_subject("hindi")

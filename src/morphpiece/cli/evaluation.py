@@ -2,17 +2,17 @@
 
 import json
 import sys
-from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from morphpiece.analyzer import Analyzer
-from morphpiece.cli.options import any_model_option, corpus_options, load_any_tokenizer
-from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
+from morphpiece.cli.options import any_model_option, corpus_options
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, Output
 from morphpiece.evaluation import comparison
 from morphpiece.evaluation.gold import read_golds
-from morphpiece.evaluation.page import page
 from morphpiece.evaluation.scores import (
     Files,
     Scores,
@@ -21,14 +21,16 @@ from morphpiece.evaluation.scores import (
     score_analyzer_files,
     score_files,
 )
-from morphpiece.evaluation.subjects import Subject, load_subject, our_subject
+from morphpiece.evaluation.subjects import load_subject
 from morphpiece.io.corpus import corpus_files, read_corpus
 from morphpiece.io.files import replacing
 from morphpiece.io.progress import showing_progress
-from morphpiece.load import find
-from morphpiece.portable.folder import TIKTOKEN, TOKENIZER
 
-_ROW_KEYS = "fertility fallback_share split_share byte_rate round_trip_failures".split()
+# Those by which one language is seen to suffer, and one tokenizer to be better than another.
+_FILE_MEASURES = "fertility fallback_share split_share byte_rate round_trip_failures".split()
+_TOKENIZER_MEASURES = (
+    "vocab_size fertility unknown_rate round_trip_failures morpheme_f1 boundary_f1 right_stem"
+).split()
 
 _gold = click.option(
     "--gold",
@@ -42,7 +44,13 @@ _gold = click.option(
 
 @click.command(context_settings={"show_default": True})
 @click.argument("corpus", type=CORPUS, nargs=-1)
-@any_model_option
+@click.option(
+    "-m",
+    "--model",
+    type=MODEL,
+    metavar="MODEL",
+    help="A language, such as finnish, a file of ours, a tokenizer.json or a SentencePiece model.",
+)
 @click.option(
     "--analyzer", type=INPUT, metavar="FILE", help="Score this analyzer, and no tokenizer."
 )
@@ -52,7 +60,7 @@ _gold = click.option(
 @corpus_options
 def evaluate(
     corpus: tuple[str, ...],
-    model: str,
+    model: str | None,
     analyzer: str | None,
     guess: bool,
     gold_files: tuple[str, ...],
@@ -62,6 +70,8 @@ def evaluate(
     encoding: str | None,
 ) -> None:
     """Score a tokenizer or an analyzer on a corpus and gold files."""
+    if (model is None) == (analyzer is None):
+        raise click.UsageError("Give either -m, as in -m finnish, or --analyzer.")
     if not corpus and not gold_files:
         raise click.UsageError("Give a corpus or --gold.")
     if guess and not analyzer:
@@ -69,12 +79,12 @@ def evaluate(
     golds = read_golds(gold_files, encoding=encoding)
     files = _files(corpus, field, document, encoding) if corpus else None
     with showing_progress(sys.stderr.isatty()):
-        if analyzer:
+        if model is None:
             scores, by_file = score_analyzer_files(
-                Analyzer.load(analyzer), files, golds, guess=guess
+                Analyzer.load(str(analyzer)), files, golds, guess=guess
             )
         else:
-            scores, by_file = score_files(_subject(model, model), files, golds)
+            scores, by_file = score_files(load_subject(model, from_hub=False), files, golds)
     if as_json:
         everything = {**scores, "files": by_file} if by_file else scores
         click.echo(json.dumps(everything, indent=2, ensure_ascii=False))
@@ -83,14 +93,19 @@ def evaluate(
     for key, value in scores.items():
         click.echo(f"{label_of(key):<{width}}  {formatted(value):>8}")
     if by_file:
-        click.echo(f"\n{_rows(by_file)}")
+        click.echo(f"\n{_table('file', list(by_file.items()), _FILE_MEASURES)}")
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("corpus", type=CORPUS, nargs=-1, required=True)
 @any_model_option
 @click.option(
-    "-o", "--output", type=OUTPUT, default="comparison.html", metavar="FILE", help="The page."
+    "-o",
+    "--output",
+    type=Output(kind="page"),
+    default="comparison.html",
+    metavar="FILE",
+    help="The page.",
 )
 @click.option(
     "--with",
@@ -98,18 +113,18 @@ def evaluate(
     type=MODEL,
     multiple=True,
     metavar="TOKENIZER",
-    help="A Hugging Face name or file, a SentencePiece model, or one of ours. Repeat it for more.",
+    help="A language, a file of ours or others, or a Hugging Face name. Repeat it for more.",
 )
 @_gold
 @click.option(
     "--baselines",
-    default=",".join(comparison.TRAINED),
-    help="Which to train, with commas, or none.",
+    default=",".join(comparison.QUICK),
+    help="Which to train, with commas, or none. portable and morfessor are slower; all adds them.",
 )
 @click.option(
     "--keep-whole",
-    default=",".join(map(str, comparison.KEEP_WHOLE)),
-    help="The settings to train ours again with, or none.",
+    default="none",
+    help="The settings to train ours again with, as in 0,1000,4000.",
 )
 @click.option("--sample", "samples", multiple=True, metavar="TEXT", help="A sentence to show.")
 @corpus_options
@@ -126,52 +141,43 @@ def compare(
     document: str,
     encoding: str | None,
 ) -> None:
-    """Put a tokenizer beside others on the same text, in one HTML page."""
-    if unknown := [name for name in _items(baselines) if name not in comparison.TRAINED]:
+    """Put a tokenizer beside others on the same text, in a table and an HTML page."""
+    trained = comparison.TRAINED if baselines == "all" else _items(baselines)
+    if unknown := [name for name in trained if name not in comparison.TRAINED]:
         raise click.UsageError(f"{unknown[0]!r} is not one of {', '.join(comparison.TRAINED)}.")
     if not all(map(str.isdecimal, _items(keep_whole))):
         raise click.UsageError("--keep-whole takes whole numbers, as in 0,1000.")
-    with showing_progress():
+    first = load_subject(model, from_hub=False)
+    with showing_progress(sys.stderr.isatty()):
         compared = comparison.compare(
-            _subject(f"morphpiece {Path(model).name}", model),
+            replace(first, name=f"morphpiece {first.name}") if first.ours else first,
             [load_subject(name) for name in others],
             _files(corpus, field, document, encoding),
             read_golds(gold_files, encoding=encoding),
-            baselines=_items(baselines),
+            baselines=trained,
             keep_whole=list(map(int, _items(keep_whole))),
             samples=samples,
         )
     title = f"Tokenizers on {', '.join(Path(path).name for path in corpus[:3])}"
     with replacing(output) as temporary:
-        temporary.write_text(page(compared, title), "utf-8", errors="replace")
+        temporary.write_text(comparison.page(compared, title), "utf-8", errors="replace")
+    rows = [(result.subject.name, result.scores) for result in compared.results]
+    click.echo(_table("tokenizer", rows, _TOKENIZER_MEASURES))
     click.echo(f"Wrote {output}.", err=True)
 
 
-def _subject(title: str, model: str) -> Subject:
-    """A tokenizer of ours has the title. Any other goes by its own name."""
-    path = Path(model, TOKENIZER) if Path(model).is_dir() else Path(model)
-    is_foreign = path.suffix in (".json", ".model") and not path.with_name(TIKTOKEN).is_file()
-    if is_foreign and path.is_file() and not find(model).build:
-        return load_subject(model)
-    return our_subject(title, load_any_tokenizer(model))
-
-
 def _files(corpus: tuple[str, ...], field: str, document: str, encoding: str | None) -> Files:
-    """A file that is named twice is read twice."""
-    named = defaultdict(list)
-    for path in corpus_files(corpus):
-        named[str(path)].append(path)
     return {
-        name: read_corpus(paths, field=field, document=document, encoding=encoding)
-        for name, paths in named.items()
+        str(path): read_corpus([path], field=field, document=document, encoding=encoding)
+        for path in corpus_files(corpus)
     }
 
 
-def _rows(by_file: dict[str, Scores]) -> str:
-    """The measures by which one language is seen to suffer. JSON has them all."""
-    keys = [key for key in _ROW_KEYS if any(key in scores for scores in by_file.values())]
-    rows = [["file", *map(label_of, keys)]]
-    for name, scores in by_file.items():
+def _table(heading: str, named: Sequence[tuple[str, Scores]], measures: Sequence[str]) -> str:
+    every = dict.fromkeys(key for _, scores in named for key in scores)
+    keys = [key for key in every if key.partition(":")[0] in measures]
+    rows = [[heading, *map(label_of, keys)]]
+    for name, scores in named:
         rows.append([name, *(formatted(scores[key]) if key in scores else "–" for key in keys)])
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join(

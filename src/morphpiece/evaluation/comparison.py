@@ -1,14 +1,18 @@
-"""Our tokenizer beside others, on the same text."""
+"""Our tokenizer beside others, on the same text, and the page that shows them."""
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import jinja2
+import regex
+
+from morphpiece.core.routing import Reading
 from morphpiece.errors import MorphPieceError
 from morphpiece.evaluation.baselines import BASELINES
 from morphpiece.evaluation.gold import Gold
-from morphpiece.evaluation.scores import Files, Scores, score_files
+from morphpiece.evaluation.scores import Files, Scores, formatted, label_of, score_files
 from morphpiece.evaluation.subjects import Subject, our_subject
 from morphpiece.io import container
 from morphpiece.io.progress import track
@@ -17,14 +21,19 @@ from morphpiece.portable.teachers import splits_words
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.training.assemble import retrained_models
 
-KEEP_WHOLE = (0, 1_000, 4_000, 16_000)
 PORTABLE = "portable"
 TRAINED = (PORTABLE, *BASELINES)
 """What can be trained on the corpus, to stand beside ours."""
+QUICK = tuple(name for name in BASELINES if name != "morfessor")
+"""The others take many seconds on any corpus."""
 
 _HOLD_OUT_ONE_IN = 10
 _SAMPLES, _SAMPLE_LENGTH = 3, 90
 _NUMBERS = "12345 + 678 = 13023 (3.5%, 1999-12-31)"
+_WIDTH, _HEIGHT, _TOP, _MARGIN, _RIGHT_MARGIN = 900, 380, 10, 50, 190
+_LINE_HEIGHT, _LETTER_WIDTH = 13, 6.5
+_TICKS = 5
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
 
 
 class Result(NamedTuple):
@@ -97,5 +106,120 @@ def _split(files: Files, *, trains: bool) -> tuple[list[str], dict[str, list[str
     if not (training or has_held_out):
         raise MorphPieceError("the corpus is empty; give a file of running text")
     if trains and not (training and has_held_out):
-        raise MorphPieceError("the corpus has too few different texts to hold some out; give more")
+        raise MorphPieceError(
+            "the corpus has too few different texts to hold some out; give more, "
+            "or train nothing with --baselines none"
+        )
     return training, held_out
+
+
+@dataclass(frozen=True)
+class _Axis:
+    low: float
+    high: float
+    start: int
+    end: int
+
+    @classmethod
+    def around(cls, values: Sequence[float], start: int, end: int) -> "_Axis":
+        padding = (max(values) - min(values)) / 12 or 1
+        return cls(max(0, min(values) - padding), max(values) + padding, start, end)
+
+    @property
+    def ticks(self) -> list[float]:
+        return [self.low + (self.high - self.low) * step / _TICKS for step in range(_TICKS + 1)]
+
+    def pixel(self, value: float) -> int:
+        share = (value - self.low) / (self.high - self.low)
+        return round(self.start + (self.end - self.start) * share)
+
+
+class _Point(NamedTuple):
+    result: Result
+    x: int
+    y: int
+    label_y: int
+
+
+class _Plot(NamedTuple):
+    key: str
+    x: _Axis
+    y: _Axis
+    points: list[_Point]
+    width: int = _WIDTH
+    height: int = _HEIGHT
+
+
+class _ShownToken(NamedTuple):
+    id: int
+    name: str
+    route: str
+    facts: list[str]
+
+
+def page(comparison: Comparison, title: str) -> str:
+    """One HTML page, with no script and nothing to fetch. page.html lays it out."""
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("morphpiece.evaluation", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters |= {"formatted": formatted, "label": label_of}
+    keys = dict.fromkeys(key for result in comparison.results for key in result.scores)
+    return templates.get_template("page.html").render(
+        title=title,
+        comparison=comparison,
+        keys=[key for key in keys if not key.startswith("n_")],  # counts are alike in every row
+        plot=_plot(comparison.results),
+        tokens_of=_tokens,
+    )
+
+
+def _plot(results: Sequence[Result]) -> _Plot | None:
+    key = next((key for key in results[0].scores if key.startswith("boundary_f1")), None)
+    if key is None:
+        return None
+    # Characters would squeeze all the others into one corner.
+    longest = 2 * results[0].scores["fertility"]
+    shown = [result for result in results if result.scores["fertility"] <= longest]
+    lengths = [result.scores["fertility"] for result in shown]
+    across = _Axis.around(lengths, _MARGIN, _WIDTH - _RIGHT_MARGIN)
+    up = _Axis.around([result.scores[key] for result in shown], _HEIGHT - _MARGIN, _TOP)
+    points: list[_Point] = []
+    for result in sorted(shown, key=lambda result: -result.scores[key]):
+        x, y = across.pixel(result.scores["fertility"]), up.pixel(result.scores[key])
+        above = [
+            other.label_y + _LINE_HEIGHT
+            for other in points
+            if x < _label_end(other.x, other.result) and other.x < _label_end(x, result)
+        ]
+        points.append(_Point(result, x, y, max([y + 4, *above])))
+    return _Plot(key, across, up, points)
+
+
+def _label_end(x: int, result: Result) -> float:
+    return x + _LETTER_WIDTH * len(result.subject.name)
+
+
+def _tokens(subject: Subject, text: str) -> list[_ShownToken]:
+    word_at = {at: word[0] for word in _WORD.finditer(text) for at in range(*word.span())}
+    return [
+        _ShownToken(at, subject.readable(at), *_route(subject.ours, word_at.get(start, "")))
+        for at, (start, _) in zip(subject.encode(text), subject.spans(text), strict=True)
+    ]
+
+
+def _route(tokenizer: Tokenizer | None, word: str) -> tuple[str, list[str]]:
+    """Not from `explain`, whose search for other readings takes seconds to start."""
+    if not (tokenizer and word):
+        return "", []
+    analysis = tokenizer.analyze(word)
+    facts = [f"route {analysis.source}"]
+    fields = tokenizer._engine.read(tokenizer._normalizer(word))
+    if fields and (reading := Reading(*fields)).from_table:
+        lookup = tokenizer._model.morphology.lookup
+        facts.append(lookup.source_of(lookup.rows[reading.form]) or "")
+    return analysis.source, list(filter(None, [*facts, " ".join(analysis.morphemes)]))

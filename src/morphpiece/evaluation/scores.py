@@ -79,6 +79,7 @@ def score_files(subject: Subject, files: Files | None, golds: Sequence[Gold] = (
     analyze = cache(_as_encoded(subject.ours)) if subject.ours else None
     pooled: Scores = {"vocab_size": subject.vocab_size}
     by_file = {}
+    needs_nfc = subject.ours and {"nfc", "nfkc"}.isdisjoint(subject.ours._normalizer.steps)
     if files is not None:
         total, is_byte = _Counts(), cache(partial(_is_byte, subject))
         for name, texts in files.items():
@@ -88,11 +89,13 @@ def score_files(subject: Subject, files: Files | None, golds: Sequence[Gold] = (
                 by_file[name] = _corpus_scores(subject, counts, analyze, is_byte)
         if not total.spaced_words or not total.used:
             raise MorphPieceError("the corpus is empty; give a file of running text")
-        _warn_of_decomposed(total.words)
+        if needs_nfc:
+            _warn_of_decomposed(total.words)
         pooled |= _corpus_scores(subject, total, analyze, is_byte)
     pooled |= _gold_scores(golds, analyze, surface_pieces, subject.spans)
     for gold in golds:
-        _warn_of_decomposed(measures.lower_case_words(each.text for each in gold.sentences))
+        if needs_nfc:
+            _warn_of_decomposed(measures.lower_case_words(each.text for each in gold.sentences))
         scores = treebank_scores(subject, gold.sentences) if gold.sentences else {}
         pooled |= {f"{measure}:{gold.name}": value for measure, value in scores.items()}
     return Report(pooled, by_file)

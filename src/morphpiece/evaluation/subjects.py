@@ -1,16 +1,23 @@
 """One face for every tokenizer that is measured, ours and others'."""
 
-from collections.abc import Callable
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from morphpiece.bundled import languages
 from morphpiece.core.alignment import Span
 from morphpiece.errors import MorphPieceError, require_extra
+from morphpiece.io import container
+from morphpiece.io.files import reading
+from morphpiece.load import find, model_file
 from morphpiece.portable import PortableTokenizer
-from morphpiece.portable.folder import TIKTOKEN, TOKENIZER
+from morphpiece.portable.folder import TIKTOKEN, token_bytes
 from morphpiece.tokenizer import Tokenizer
+
+_UNSEEN = re.compile(r"[\s\x00-\x1f\x7f-\x9f\udc80-\udcff]")
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,17 @@ class Subject:
     ours: Tokenizer | None = None
     """Set for a canonical tokenizer, which can also analyse words."""
     is_portable: bool = False
+
+    def readable(self, token_id: int) -> str:
+        """The token as text: `▁vä`, where a byte-level vocabulary has `ĠvÃ¤`."""
+        name = self.token(token_id)
+        data = token_bytes(name)
+        if (
+            not self.ours
+            and self.decode([token_id]).strip() == data.decode(errors="replace").strip()
+        ):
+            name = data.decode(errors="surrogateescape")
+        return _UNSEEN.sub(lambda found: _spelled_out(found[0]), name)
 
 
 def our_subject(name: str, tokenizer: Tokenizer | PortableTokenizer) -> Subject:
@@ -81,32 +99,50 @@ def sentencepiece_subject(name: str, model: bytes) -> Subject:
     )
 
 
-def load_subject(name: str) -> Subject:
-    """A bundled name, our file, a Hugging Face name, file or folder, or a SentencePiece model."""
-    path = Path(name) / "tokenizer.json" if Path(name).is_dir() else Path(name)
-    is_local = path.is_file() or Path(name).is_dir() or path.suffix in (".json", ".model")
-    if not is_local and name in languages():
-        return our_subject(name, Tokenizer.from_pretrained(name))
+def load_subject(name: str, *, from_hub: bool = True) -> Subject:
+    """One of ours, a Hugging Face file or folder, or a SentencePiece model.
+
+    With `from_hub`, a name that is none of those is looked for on Hugging Face's hub.
+    """
+    kind, path, build = find(name)
+    title = build or Path(name).absolute().name
+    if kind == "missing" and from_hub and path.suffix not in (".json", ".model", ".morphpiece"):
+        with _loading(name):
+            return hugging_face_subject(name, _tokenizers().Tokenizer.from_pretrained(name))
+    if kind == "portable" and path.with_name(TIKTOKEN).is_file():
+        return our_subject(path.absolute().parent.name, PortableTokenizer.load(path))
+    if kind not in ("portable", "other"):
+        return our_subject(title, Tokenizer.load(model_file(name)))
+    with reading(path):
+        data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    if data.startswith(container.MAGIC):  # from a pipe, which `find` cannot look into
+        return our_subject(title, Tokenizer(data, name))
+    with _loading(name):
+        if not data.strip():
+            raise ValueError("the file is empty")
+        if data.startswith(b"{"):
+            return hugging_face_subject(title, _tokenizers().Tokenizer.from_buffer(data))
+        return sentencepiece_subject(title, data)
+
+
+def _tokenizers() -> Any:
+    return require_extra("tokenizers", "compare", "reading a Hugging Face tokenizer")
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
     try:
-        data = path.read_bytes() if is_local else b""
-        if data.startswith(b"morphpiece") or path.suffix == ".morphpiece":
-            return our_subject(path.name, Tokenizer.load(path))
-        if is_local and not data.removeprefix(b"\xef\xbb\xbf").startswith(b"{"):
-            if not data:
-                raise ValueError("the file is empty")
-            return sentencepiece_subject(path.name, data)
-        if is_local and path.with_name(TIKTOKEN).is_file() and path.name == TOKENIZER:
-            return our_subject(path.resolve().parent.name, PortableTokenizer.load(path))
-        library = require_extra("tokenizers", "compare", "reading a Hugging Face tokenizer")
-        if is_local:
-            tokenizer = library.Tokenizer.from_str(data.decode("utf-8-sig"))
-            return hugging_face_subject(Path(name).name, tokenizer)
-        return hugging_face_subject(name, library.Tokenizer.from_pretrained(name))
+        yield
     except MorphPieceError:
         raise
     except Exception as error:  # these libraries raise plain Exception
         cause = str(error).strip().partition("\n")[0][:120]
         raise MorphPieceError(
-            f"cannot load the tokenizer {name} ({cause}); "
-            "give a Hugging Face name, a tokenizer.json or a SentencePiece model"
+            f"cannot load the tokenizer {name} ({cause}); give a language, a file of ours, "
+            "a Hugging Face name, a tokenizer.json or a SentencePiece model"
         ) from error
+
+
+def _spelled_out(character: str) -> str:
+    data = character.encode(errors="surrogateescape")
+    return "▁" if character == " " else "".join(f"<0x{byte:02X}>" for byte in data)
