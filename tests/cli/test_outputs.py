@@ -14,7 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from conftest import DATA, FIXTURES, command
-from morphpiece import MorphTable
+from morphpiece import MorphTable, Tokenizer
 from morphpiece.bundled import bundled_path
 from morphpiece.cli import cli
 from morphpiece.cli.paths import Input, Output
@@ -46,7 +46,7 @@ def refusal(name, values):
     arguments = list(name)
     for param in COMMANDS[name].params:
         if param in values or param.required:
-            filler = f"{param.name}.new" if isinstance(param.type, Output) else "eng"
+            filler = f"{param.name}.new" if isinstance(param.type, Output) else "english"
             value = str(values.get(param, filler))
             arguments += [value] if isinstance(param, click.Argument) else [param.opts[0], value]
     result = CliRunner().invoke(cli, arguments)
@@ -97,7 +97,7 @@ def test_two_outputs_never_share_a_file(name):
 def test_an_input_inside_a_folder_or_a_glob_is_safe(corpus):
     Path("corpus").mkdir()
     Path("corpus/a.txt").write_text("the cats")
-    assert b"input" in command("train", corpus, "-o", "corpus/a.txt").stderr
+    assert "input" in CliRunner().invoke(cli, ["train", corpus, "-o", "corpus/a.txt"]).output
     assert Path("corpus/a.txt").read_text() == "the cats"
 
 
@@ -107,11 +107,35 @@ def test_a_bundled_file_is_safe():
         COMMANDS["table", "export"].make_context("export", ["mon", "-o", "link"])
 
 
-@pytest.mark.parametrize("arguments", ["-i a.txt >> a.txt", "< a.txt >> a.txt"])
-def test_printing_to_an_input_is_refused(arguments):
-    Path("a.txt").write_text("cats\n")
-    assert "also an input" in shell(f"morphpiece encode -m english {arguments}").stderr
-    assert Path("a.txt").read_text() == "cats\n"
+@pytest.mark.parametrize(
+    "line",
+    [
+        "encode -m english -i in/a.txt >> in/a.txt",
+        "encode -m english < in/a.txt >> in/a.txt",
+        "encode -m english -i in/a.txt 2>> in/a.txt",
+        "table missing t.db in >> in/a.txt",
+        "segment -m english --write-vocabulary in/a.txt < in/a.txt",
+        "segment -m english --write-vocabulary in/a.txt cats >> in/a.txt",
+    ],
+)
+def test_a_redirected_stream_is_a_file_too(line):
+    Path("in").mkdir()
+    Path("in/a.txt").write_text("cats 2\n")
+    done = shell(f"morphpiece {line}")
+    assert done.returncode == 1 and "is also" in done.stderr + done.stdout
+    assert Path("in/a.txt").read_text() == "cats 2\n"
+
+
+@pytest.mark.parametrize("name", WRITERS, ids=" ".join)
+def test_no_command_writes_over_a_users_own_file(name):
+    for at, output in enumerate(of_type(name, Output)):
+        for number in range(len(list(output.type.files_of("out")))):
+            given = f"out{at}.{number}"
+            path = Path(list(output.type.files_of(given))[number])
+            path.parent.mkdir(exist_ok=True)
+            path.write_text('{"notes": "my own"}\n')
+            assert path.name in refusal(name, {output: given})
+            assert path.read_text() == '{"notes": "my own"}\n'
 
 
 @pytest.mark.parametrize("output", ["/dev/stdout >> log", "/dev/fd/3 3>> log", "link >> log"])
@@ -130,12 +154,13 @@ def test_a_table_goes_through_a_pipe(table):
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o444, 0o775])
-def test_replacing_a_file_keeps_its_permissions_and_its_link(small, table, mode):
-    table.chmod(mode)
-    Path("link").symlink_to(table)
+def test_replacing_a_file_keeps_its_permissions_and_its_link(small, mode):
+    old = Path(shutil.copy(FIXTURES / "bpe-v1.morphpiece", "old"))
+    old.chmod(mode)
+    Path("link").symlink_to(old)
     small.save("link")
-    assert stat.S_IMODE(table.stat().st_mode) == mode and Path("link").is_symlink()
-    assert table.read_bytes().startswith(b"morphpiece")
+    assert stat.S_IMODE(old.stat().st_mode) == mode and Path("link").is_symlink()
+    assert Tokenizer.load(old).fingerprint == small.fingerprint
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,17 @@ from morphpiece.analyzer import Analyzer
 from morphpiece.analyzer.att import read_machine
 from morphpiece.analyzer.att_import import Marks, import_machine
 from morphpiece.cli.options import encoding_option, load_table
-from morphpiece.cli.paths import INPUT, MODEL, OUTPUT, Output
+from morphpiece.cli.paths import INPUT, MODEL, Output
 from morphpiece.core.language import language_code
 from morphpiece.io.progress import showing_progress
 
 _output = click.option(
-    "-o", "--output", type=OUTPUT, required=True, metavar="FILE", help="Where to save it."
+    "-o",
+    "--output",
+    type=Output(kind="analyzer"),
+    required=True,
+    metavar="FILE",
+    help="Where to save it.",
 )
 
 
@@ -58,7 +63,7 @@ def import_att(
 @click.option(
     "-o",
     "--output",
-    type=Output(lambda name: [name, f"{name}.syms"]),
+    type=Output(lambda name: [name, f"{name}.syms"], kind="transducer"),
     required=True,
     help="Where to write it.",
 )

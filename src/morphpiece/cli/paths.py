@@ -6,6 +6,7 @@ Each value is compared with the others as it is parsed, so a clash is refused be
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -53,6 +54,7 @@ class Output(click.ParamType):  # type: ignore[type-arg]  # generic only in the 
     """A name that is written. `files_of` gives the files that it stands for.
 
     `kind`, such as "tokenizer" or "table", refuses a file of another kind before the work.
+    A folder has a `check` of its own.
     """
 
     name = "file"
@@ -63,11 +65,9 @@ class Output(click.ParamType):  # type: ignore[type-arg]  # generic only in the 
         check: Callable[[StrPath], None] | None = None,
         kind: str | None = None,
     ) -> None:
-        self.files_of = files_of
-        self._check = check or (lambda name: check_output(name, kind))
+        self.files_of, self._check, self._kind = files_of, check, kind
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        self._check(value)
         declared = _Declared.of(ctx)
         for path in self.files_of(value):
             for files_of, name in declared.inputs:
@@ -75,13 +75,35 @@ class Output(click.ParamType):  # type: ignore[type-arg]  # generic only in the 
             if any(_would_be_one_file(path, other) for other in declared.outputs):
                 raise MorphPieceError(f"cannot write {path} twice; give each output its own name")
             declared.outputs.append(path)
+        _after_parsing(ctx, lambda: self._check_replaceable(value))
         return value
+
+    def _check_replaceable(self, name: str) -> None:
+        if self._check:
+            self._check(name)
+        else:
+            for path in self.files_of(name):
+                check_output(path, self._kind)
+
+
+def _after_parsing(ctx: click.Context | None, check: Callable[[], None]) -> None:
+    """So that an input is named as one, and nobody is told to remove it. click has no such hook."""
+    if ctx is None or (run := ctx.command.callback) is None:
+        check()
+        return
+
+    def checked_run(**values: object) -> object:
+        check()
+        return run(**values)
+
+    ctx.command = copy(ctx.command)
+    ctx.command.callback = checked_run
 
 
 def check_not_printed_to(name: StrPath) -> None:
     """The shell's `>> name` would make a command write to what it reads. "-" is standard input."""
     printed = [number for number in (1, 2) if is_same_file(number, 0 if name == "-" else name)]
-    if 2 in printed:  # the refusal itself must go elsewhere
+    if 2 in printed and os.fstat(2).st_size:  # the refusal itself must not be added to it
         os.dup2(os.open(os.devnull, os.O_WRONLY) if 1 in printed else 1, 2)
     if printed:
         raise MorphPieceError(

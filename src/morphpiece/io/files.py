@@ -33,7 +33,7 @@ _KINDS = {
     "model": rb"GGUF",
     "page": rb"\s*<!doctype html>.{0,200}default-src 'none'",
     "grammar": rb"# A grammar that morphpiece learned",
-    "transducer": rb"\d+\t\d",
+    "transducer": rb"0\t[\d.e-]+(\n|\t@0@\t@0@\t)|@0@\t0\n",
     "vocabulary": rb"(?:[^ \n]+ \d+\n){8}|(?:[^ \n]+ \d+\n)*\Z",
     "report": rb"(?:\xef\xbb\xbf)?file[\t,]line[\t,]reason[\t,]row\r?\n",
     "sheet": rb"[^\t\n \0]+\t[^\t\n]+\n|\xef\xbb\xbf[^\n ]+,[^\n]+\n|PK\x03\x04.{26}docProps/",
@@ -269,16 +269,25 @@ def _kinds_of(start: bytes) -> set[str]:
     return {kind for kind, pattern in _KINDS.items() if re.match(pattern, start, re.DOTALL)}
 
 
+def _is_sorted(sheet: bytes) -> bool:
+    """As an export is, and a lexicon that a person keeps seldom is."""
+    separator = b"," if sheet.startswith(b"\xef\xbb\xbf") else b"\t"
+    rows = sheet.removeprefix(b"\xef\xbb\xbf").split(b"\n")[:-1]
+    words = [row.partition(separator)[0] for row in rows if not row.startswith((b"'", b'"'))]
+    return sheet.startswith(b"PK\x03") or words == sorted(words)
+
+
 def _check_kind(path: Path, kinds: set[str]) -> None:
     if not path.exists() or not (start := _start_of(path)):
         return
-    remedy = "remove it first, or choose another output"
-    if not (shared := kinds & _kinds_of(start)):
+    remedy = "choose another output, or remove it first"
+    shared = kinds & _kinds_of(start)
+    if not shared or (shared == {"sheet"} and not _is_sorted(start)):
         raise _refusal(path, "it holds something else than an earlier output of this kind", remedy)
     if "table" in shared and (
         int.from_bytes(start[24:28]) != _NEW_TABLE_CHANGES or b"morphemes" not in start
     ):
-        raise _refusal(path, "it has been edited", f"keep your edits as overrides and {remedy}")
+        raise _refusal(path, "it has been edited", f"keep such edits as overrides, and {remedy}")
 
 
 def _check_may_replace(path: Path, new: Path) -> None:
