@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from datatrove.data import Document
 from datatrove.executor import LocalPipelineExecutor
 from datatrove.pipeline.readers import JsonlReader
 
@@ -53,6 +54,27 @@ def test_the_local_executor(request, kind, folder):
     next((folder / "counts").iterdir()).unlink()
     with pytest.raises(MorphPieceError, match="lacks some task's counts"):
         read_word_counts(str(folder / "counts"))
+
+
+@pytest.mark.parametrize("counts", [False, True])
+def test_a_task_replaces_only_its_own_unfinished_work(small, tmp_path, counts):
+    out = str(tmp_path)
+    step = WordCounter(out) if counts else MorphPieceDocumentTokenizer(out, small)
+
+    def run(lines):
+        list(step.run(Document(line, id="") for line in lines) or ())
+        return {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+
+    whole = run(LINES)
+    for other in (LINES[:-1], [*LINES, "more"], ["other"]):
+        with pytest.raises(MorphPieceError, match="another job's work"):
+            run(other)
+    assert run(LINES) == whole
+    first, *others = sorted(tmp_path.iterdir())
+    first.write_bytes(whole[first.name][:10])
+    for path in others:
+        path.unlink()
+    assert run(LINES) == whole
 
 
 def test_the_slurm_executor(small, small_file, folder):

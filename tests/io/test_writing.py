@@ -44,7 +44,7 @@ def test_an_output_replaces_only_an_empty_file_or_one_of_its_kind(small, analyze
         "analyzer": FIXTURES / "analyzer-v1.fst",
         "table": FIXTURES / "table-v1.db",
         "corpus": DATA / "english.txt",
-        "lexicon": DATA / "english.tsv",
+        "lexicon": DATA / "finnish.tsv",
         "overrides": DATA / "overrides.tsv",
         "grammar": FIXTURES / "foma.att",
     }
