@@ -1,12 +1,12 @@
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from conftest import command
 from morphpiece import MorphPieceError
 from morphpiece.table import workbench
-from morphpiece.table.workbench import morphynet as downloading
 
 ROW = b"dom\tdomek\tN\tN\tek\tsuffix\n"
 
@@ -15,9 +15,9 @@ ROW = b"dom\tdomek\tN\tN\tek\tsuffix\n"
 def mirror(tmp_path, monkeypatch):
     """A server on loopback that gives the answers in its list, and then the file."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(downloading, "user_cache_path", lambda name: tmp_path / name)
+    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / name)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(downloading, "_RETRY", downloading._RETRY.new(backoff_factor=0))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -26,10 +26,10 @@ def mirror(tmp_path, monkeypatch):
             if answer == "silence":
                 threading.Event().wait(0.3)
                 return
-            self.send_response(200 if answer == "cut" else answer)
+            self.send_response(200 if answer in ("cut", "page") else answer)
             self.send_header("Content-Length", len(ROW))
             self.end_headers()
-            self.wfile.write(ROW[:5] if answer == "cut" else ROW)
+            self.wfile.write({"cut": ROW[:5], "page": b"<html>".ljust(len(ROW))}.get(answer, ROW))
 
         def log_message(self, *_):
             pass
@@ -54,7 +54,12 @@ def test_download_retries_knows_the_odd_names_and_caches(mirror):
 
 @pytest.mark.parametrize(
     ("answers", "cause"),
-    [(["cut"] * 4, "5 bytes read"), ([404], "404"), (["silence"] * 4, "timed out")],
+    [
+        (["cut"] * 4, "5 bytes read"),
+        ([404] * 4, "404"),
+        (["page"], "web page"),
+        (["silence"] * 4, "timed out"),
+    ],
 )
 def test_a_failed_download_leaves_no_file(mirror, tmp_path, answers, cause):
     mirror.answers += answers

@@ -2,22 +2,17 @@
 
 import hashlib
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
-from urllib.request import getproxies, proxy_bypass
-
-import urllib3
-from platformdirs import user_cache_path
 
 from morphpiece.core.language import language_code
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.files import replace_together
+from morphpiece.io.files import checksum, write_files, writing
 from morphpiece.io.progress import track
 
 COMMIT = "378144f64df58c78db5245af19d16a511ccecf3a"
 BASE_URL = f"https://raw.githubusercontent.com/kbatsuren/MorphyNet/{COMMIT}"
 TIMEOUT_SECONDS = 30.0
 
-_RETRY = urllib3.Retry(3, redirect=10, backoff_factor=1, status_forcelist=(429, *range(500, 600)))
+_RETRIES = 2
 _REGULAR = ("cat", "ces", "deu", "eng", "fin", "fra", "ita", "mon", "swe")
 _INFLECTION_FILES: dict[str, tuple[str, ...]] = {
     **{code: (f"{code}.inflectional.v1.tsv",) for code in _REGULAR},
@@ -42,61 +37,36 @@ def download(
         )
     if not base_url.startswith(("http://", "https://")):
         raise MorphPieceError(f"{base_url!r} is no base URL; start it with http:// or https://")
-    base_url = base_url.rstrip("/")
+    names = (f"{code}.derivational.v1.tsv", *_INFLECTION_FILES[code])
+    names_shown = track(names, "Fetching MorphyNet's files", len(names))
+    return [_fetched(base_url.rstrip("/"), code, name, timeout) for name in names_shown]
+
+
+def _fetched(base_url: str, code: str, name: str, timeout: float) -> Path:
+    """A file's checksum is noted when it first arrives, so a copy that changes is fetched again."""
+    import pooch  # slow to import
+
     # Each URL has its own folder, so that a mirror's files never pass for the pinned commit's.
-    folder = user_cache_path("morphpiece") / f"morphynet-{_sha256(base_url.encode())[:8]}" / code
-    paths = [folder / name for name in (f"{code}.derivational.v1.tsv", *_INFLECTION_FILES[code])]
-    wanted = [path for path in paths if not _is_cached(path)]
-    for path in track(wanted, "Fetching MorphyNet's files", len(wanted)) if wanted else ():
-        # Held in memory until it is whole, so that even a killed process leaves nothing.
-        content = _content(f"{base_url}/{code}/{path.name}", timeout)
-        files = {path.name: content, _checksum_file(path).name: _sha256(content).encode()}
-        replace_together(folder, files)
-    return paths
-
-
-def _sha256(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def _checksum_file(path: Path) -> Path:
-    return path.with_name(f".{path.name}.sha256")
-
-
-def _is_cached(path: Path) -> bool:
-    """A copy that has changed since it was fetched is fetched again."""
-    stated = _checksum_file(path)
-    return path.is_file() and (
-        not stated.is_file() or stated.read_bytes() == _sha256(path.read_bytes()).encode()
-    )
-
-
-def _content(url: str, timeout: float) -> bytes:
+    mirror = hashlib.sha256(base_url.encode()).hexdigest()[:8]
+    folder, url = pooch.os_cache("morphpiece") / f"morphynet-{mirror}" / code, f"{base_url}/{code}"
+    path, noted = Path(folder, name), Path(folder, f".{name}.sha256")
+    with writing(path):
+        known = noted.read_text("ascii", "replace") if noted.exists() and path.exists() else None
+        folder.mkdir(parents=True, exist_ok=True)
+    cache = pooch.create(folder, url, registry={name: known}, retry_if_failed=_RETRIES)
+    pooch.get_logger().setLevel("WARNING")
     try:
-        with _connections(url) as pool:
-            response = pool.request("GET", url, retries=_RETRY, timeout=timeout)
-    except urllib3.exceptions.MaxRetryError as error:
+        cache.fetch(name, downloader=pooch.HTTPDownloader(timeout=timeout, chunk_size=1 << 16))
+    except (OSError, ValueError) as error:
         raise MorphPieceError(
-            f"cannot download {url} ({error.reason}) in several tries; "
+            f"cannot download {url}/{name} ({error}); "
             "check the connection, or name a mirror with --base-url"
         ) from None
-    except (urllib3.exceptions.HTTPError, ValueError) as error:
-        raise MorphPieceError(f"cannot download {url!r} ({error}); check --base-url") from None
-    if response.status != 200:
-        cause = f"{response.status} {response.reason}"
-        raise MorphPieceError(f"cannot download {url} ({cause}); check --base-url")
-    content = response.data
-    if not content or content[:100].lstrip().lower().startswith((b"<!doctype", b"<html")):
-        raise MorphPieceError(f"{url} gave no data, but a web page or nothing; check --base-url")
-    return content
-
-
-def _connections(url: str) -> urllib3.PoolManager:
-    """urllib3 does not read the environment's proxy settings by itself."""
-    parts = urlsplit(url)
-    if not (proxy := getproxies().get(parts.scheme)) or proxy_bypass(parts.netloc):
-        return urllib3.PoolManager()
-    proxy = proxy if "://" in proxy else f"http://{proxy}"
-    login = urllib3.util.parse_url(proxy).auth
-    headers = urllib3.make_headers(proxy_basic_auth=login and unquote(login))
-    return urllib3.ProxyManager(proxy, proxy_headers=headers)
+    if not known:
+        with path.open("rb") as file:
+            start = file.read(100).lstrip().lower()
+        if not start or start.startswith((b"<!doctype", b"<html")):
+            path.unlink()
+            raise MorphPieceError(f"{url}/{name} gave a web page or nothing; check --base-url")
+        write_files(folder, {noted.name: checksum(path).encode()})
+    return path
