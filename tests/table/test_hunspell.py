@@ -2,6 +2,7 @@ import gzip
 import os
 import shutil
 import subprocess
+import unicodedata
 
 import pytest
 
@@ -47,23 +48,62 @@ def test_every_type_of_flag_gives_the_same_words(dictionary, kind):
     assert table["unlock"] == ("un#", "lock") and table["cafés"] == ("café", "#s")
 
 
-@pytest.mark.skipif(not (shutil.which("hunspell") or os.getenv("CI")), reason="needs hunspell")
-@pytest.mark.parametrize("kind", FLAG_TYPES)
-def test_the_words_are_those_that_hunspell_accepts(dictionary, kind):
-    path = dictionary(kind)
-    tried = [
-        prefix + stem + suffix
-        for prefix in ("", "un")
-        for stem in ("café", "city", "cit", "lock")
-        for suffix in ("", "s", "ies", "er", "ers", "ser")
-    ]
-    accepted = subprocess.check_output(
+def accepted(path, words):
+    if not (shutil.which("hunspell") or os.getenv("CI")):
+        pytest.skip("needs hunspell")
+    printed = subprocess.check_output(
         ["hunspell", "-G", "-i", "utf-8", "-d", path.with_suffix("")],
-        input="\n".join(tried),
+        input="\n".join(words),
         encoding="utf-8",
         env=os.environ | {"LC_ALL": "C.UTF-8"},
     )
-    assert {row.word for row in read_rows(path)} == set(accepted.split())
+    return {unicodedata.normalize("NFC", word) for word in printed.split()}
+
+
+def combined(*stems):
+    suffixes = ("", "s", "ies", "er", "ers", "ser")
+    return [start + stem + end for start in ("", "un") for stem in stems for end in suffixes]
+
+
+@pytest.mark.parametrize("kind", FLAG_TYPES)
+def test_the_words_are_those_that_hunspell_accepts(dictionary, kind):
+    path = dictionary(kind)
+    tried = combined("café", "city", "cit", "lock")
+    assert {row.word for row in read_rows(path)} == accepted(path, tried)
+
+
+@pytest.mark.parametrize(
+    ("directives", "headwords"),
+    [
+        ("WARN X", "cat/SX lock/UE"),
+        ("WARN X\nFORBIDWARN", "cat/SX lock/UE"),
+        ("WARN X\nFORBIDWARN", "cat/S cats/X lock/UEX locker"),
+        ("FORBIDWARN", "cat/SX"),
+        ("FORBIDDENWORD X", "cat/S cats/X lock/UEX locker"),
+        *(
+            (f"{mark} X", "cat/SX lock/UEX locker")
+            for mark in "NEEDAFFIX PSEUDOROOT ONLYINCOMPOUND KEEPCASE NOSUGGEST SUBSTANDARD".split()
+        ),
+        ("IGNORE o", "cat/S lck/UE"),
+        ("ICONV 1\nICONV ck k", "cat/S lock/UE"),
+        ("ICONV 1\nICONV ck_ k", "cat/S lock/UE"),
+        ("ICONV 1\nICONV _lo ro", "cat/S lock/UE"),
+        ("ICONV 1\nICONV _locker_ x", "cat/S lock/UE"),
+        ("", "cafe\u0301/S \u09ac\u09dc/US"),
+    ],
+)
+def test_each_directive_leaves_the_words_that_hunspell_accepts(write, directives, headwords):
+    write(f"SET UTF-8\n{directives}\n{RULES.format(U='U', S='S', E='E', next='S')}", "xx.aff")
+    path = write("\n".join(["9", *headwords.split(), ""]), "xx.dic")
+    tried = combined(*(each.partition("/")[0] for each in headwords.split()))
+    assert {row.word for row in read_rows(path)} == accepted(path, tried)
+
+
+def test_a_headword_that_gives_no_word_is_reported(write):
+    write("SET UTF-8\nNEEDAFFIX X\nICONV 1\nICONV ij \u0133\n", "xx.aff")
+    table = MorphTable.build(write("3\nkat\nijs\nhond/X\n", "xx.dic"), language="nld")
+    assert list(table) == ["kat"] and table.report.dropped == {"makes no word in use": 2}
+    assert table.report.read == 3
 
 
 def test_the_aff_file_names_the_encoding(dictionary):

@@ -5,9 +5,9 @@ An analysis names no morphemes, so the builder finds them.
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, pairwise
 from sys import intern
 from typing import NamedTuple
 
@@ -44,13 +44,22 @@ _PLUS_TAG = re.compile(r"\+([^+#]+)")
 _PART = re.compile(r"([^<>+#]+)((?:<[^<>]*>)*)")
 _TAG = re.compile(r"<\+?([^<>]*)>")
 
-_SAMPLE_LINES = 500
+_SAMPLE_LINES, _MOST_LINES_OF_FORMATTING = 500, 50_000
 # What follows a backslash is text, and so is all that stands outside a `^word/analysis$`.
-_UNIT = re.compile(r"\\.|\^((?:\\.|[^\\^$])*)(\$?)")
+_UNIT = re.compile(r"\\.|\^((?:\\.|[^\\^$])*+)(\$?)")
+# Formatting stands in square brackets, and may hold any sign and run over several lines.
+_FORMATTING = re.compile(r"(\\.|\^(?:\\.|[^\\^$])*+)|\[(?:\\.|[^\\\]])*+(\]|\\?$)")
 _UNIT_FIELD = re.compile(r"(?:\\.|[^\\/])+")
 _ANALYSED_UNIT = re.compile(r"\^[^\t^$/]+/[^\t^$]+\$")
 _ESCAPE = re.compile(r"\\(.)")
-_LOOKUP_LINE = re.compile(r"[^\t]*\t[^\t]+(?:\t(?:-?\d+[.,]\d+|inf|\+\?))?")
+_WEIGHT = r"-?(?:\d+(?:[.,]\d+)?(?:e[-+]?\d+)?|inf)"
+_STREAM_WEIGHT = re.compile(rf"~{_WEIGHT}~$|<W:{_WEIGHT}>$")
+_LOOKUP_LINE = re.compile(rf"[^\t]*\t[^\t]+(?:\t(?:{_WEIGHT}|\+\?))?")
+# lt-expand marks a pair that holds one way only with `:>:` or `:<:`.
+_PAIR_LINE = re.compile(rf"([^\t:]*):(?:[<>]:)?([^\t]*)(?:\t{_WEIGHT})?")
+_COHORT = re.compile(r'"<.+>"')
+_TAG_SIGNS = re.compile(r"[+<\[]")
+_BOUNDARY_SIGNS = re.compile(r"[<>{}\[\]^]")
 _UNKNOWN = re.compile(r"\+\?(?:\tinf)?$")
 _PROMPTS = re.compile(r"^(?:> )+")
 
@@ -104,6 +113,8 @@ def has_tags(analysis: str) -> bool:
 
 Answer = tuple[str, str | None]
 """A word and one analysis, or None if the analyzer does not know the word."""
+Analyses = dict[str | None, int]
+"""A word's analyses, each with the line where it first stands. None is an unknown word's."""
 
 
 @dataclass(frozen=True)
@@ -111,9 +122,30 @@ class OutputStyle:
     title: str
     answers: Callable[[str], list[Answer]]
     """Those on one line."""
+    cleaned: Callable[[Iterable[str]], Iterator[str]]
+    """The lines, without what else the program prints."""
+
+
+def _without_formatting(lines: Iterable[str]) -> Iterator[str]:
+    """A bracket that is never closed is left as a last line of its own."""
+    opened = ""
+    for line in lines:
+        line = opened + line
+        opened = "[" * any(found[2] not in (None, "]") for found in _FORMATTING.finditer(line))
+        yield _FORMATTING.sub(r"\1", line)
+    yield opened
+
+
+def _without_prompts(lines: Iterable[str]) -> Iterator[str]:
+    """And without the words that `hfst-optimized-lookup --echo` repeats before their analyses."""
+    bare = chain((_PROMPTS.sub("", line).rstrip() for line in lines), [""] * 2)
+    for (line, following), (_, next_but_one) in pairwise(pairwise(bare)):
+        yield "" if (following or next_but_one).startswith(f"{line}\t") else line
 
 
 def _stream_answers(line: str) -> list[Answer]:
+    if line == "[":
+        raise BrokenRow("a [ opens formatting that no ] closes")
     answers: list[Answer] = []
     for unit in _UNIT.finditer(line):
         if unit[1] is None:
@@ -121,49 +153,68 @@ def _stream_answers(line: str) -> list[Answer]:
         fields = [_ESCAPE.sub(r"\1", field) for field in _UNIT_FIELD.findall(unit[1])]
         if not unit[2] or len(fields) < 2:
             raise BrokenRow(f"{unit[0][:60]!r} is not a whole ^word/analysis$")
-        answers += [(fields[0], None if each[0] == "*" else each) for each in fields[1:]]
+        for each in fields[1:]:
+            answers.append((fields[0], None if each[0] == "*" else _STREAM_WEIGHT.sub("", each)))
     return answers
 
 
 def _lookup_answers(line: str) -> list[Answer]:
-    if not (line := _without_prompts(line)):
+    if not line:
         return []
     if not _LOOKUP_LINE.fullmatch(line):
         raise BrokenRow(f"{line[:60]!r} is not a word, a tab and an analysis")
     word, analysis = line.split("\t")[:2]
-    return [(word.strip(), None if _UNKNOWN.search(line) else analysis.strip())]
+    return [(word.strip(), None) if _UNKNOWN.search(line) else _word_first(word, analysis)]
 
 
-def _without_prompts(line: str) -> str:
-    return _PROMPTS.sub("", line).rstrip()
+def _pair_answers(line: str) -> list[Answer]:
+    if not line:
+        return []
+    if not (pair := _PAIR_LINE.fullmatch(line)):
+        raise BrokenRow(f"{line[:60]!r} is not a word, a colon and an analysis")
+    return [_word_first(pair[1], pair[2])]
 
 
-STREAM = OutputStyle("analyses from lt-proc or hfst-proc", _stream_answers)
-LOOKUP = OutputStyle("analyses from hfst-lookup or flookup", _lookup_answers)
+def _word_first(left: str, right: str) -> tuple[str, str]:
+    """A generator prints the analysis first."""
+    is_generated = len(_TAG_SIGNS.findall(left)) > len(_TAG_SIGNS.findall(right))
+    return (right.strip(), left.strip()) if is_generated else (left.strip(), right.strip())
 
 
-def output_style(text: Text) -> OutputStyle | None:
+STREAM = OutputStyle("analyses from lt-proc or hfst-proc", _stream_answers, _without_formatting)
+LOOKUP = OutputStyle("analyses from hfst-lookup or flookup", _lookup_answers, _without_prompts)
+PAIRS = OutputStyle("analyses from lt-expand or hfst-fst2strings", _pair_answers, _without_prompts)
+
+
+def _output_style(text: Text) -> OutputStyle | None:
     """None if the text is not an analyzer's output."""
-    top = [_without_prompts(line) for line in islice(text.lines(), _SAMPLE_LINES)]
-    lines = list(filter(None, top))
+    unformatted = _without_formatting(islice(text.lines(), _MOST_LINES_OF_FORMATTING))
+    lines = list(islice(filter(str.strip, unformatted), _SAMPLE_LINES))
     if 2 * sum(_ANALYSED_UNIT.search(line) is not None for line in lines) > len(lines):
         return STREAM
+    sample = list(_without_prompts(islice(text.lines(), _SAMPLE_LINES)))
+    lines = list(filter(None, sample))
+    if any(_COHORT.fullmatch(line) and after[0] == "\t" for line, after in pairwise(lines)):
+        raise MorphPieceError(
+            f"{text.name} is in Constraint Grammar's format; run the analyzer without its cg option"
+        )
+    pairs = [_word_first(pair[1], pair[2]) for pair in map(_PAIR_LINE.fullmatch, lines) if pair]
+    if 2 * sum(has_tags(analysis) for _, analysis in pairs) > len(lines):
+        return PAIRS
     rows = list(filter(_LOOKUP_LINE.fullmatch, lines))
     if 2 * len(rows) <= len(lines):
         return None
     # A list of words and their segmentations has two columns too, but none of these signs.
-    is_tagged = 2 * sum(has_tags(row.split("\t")[1]) for row in rows) > len(rows)
-    is_weighed = all(row.count("\t") == 2 for row in rows) and len(top) > 1.1 * len(lines)
+    is_tagged = 2 * sum(has_tags(_word_first(*row.split("\t")[:2])[1]) for row in rows) > len(rows)
+    firsts = [line.partition("\t")[0] for line in sample]
+    is_spaced = all(one == other for one, other in pairwise(firsts) if one and other)
+    is_weighed = is_spaced and len(sample) > len(lines) and all(r.count("\t") == 2 for r in rows)
     return LOOKUP if is_tagged or is_weighed or any(map(_UNKNOWN.search, rows)) else None
-
-
-Analyses = dict[str | None, int]
-"""A word's analyses, each with the line where it first stands. None is an unknown word's."""
 
 
 def analysed_rows(text: Text, report: BuildReport, options: ReadOptions) -> Iterator[Row] | None:
     """None if the text is not an analyzer's output."""
-    style = output_style(text)
+    style = _output_style(text)
     return _rows(text, style, report, options) if style else None
 
 
@@ -187,6 +238,8 @@ def _rows(
             try:
                 if not analysis:
                     raise Noise("unknown to the analyzer")
+                if _BOUNDARY_SIGNS.search(word):
+                    raise Noise("not a word")
                 if lower(analysis) in known:
                     raise Noise("listed in lower case too")
                 _check_is_best(parsed[analysis], list(parsed.values()))
@@ -206,9 +259,13 @@ def _analyses_by_word(
     text: Text, style: OutputStyle, report: BuildReport, skip_bad_rows: bool
 ) -> dict[str, Analyses]:
     words: dict[str, Analyses] = {}
-    for number, line in enumerate(track(text.lines(), f"Reading {text.name}"), 1):
+    for number, line in enumerate(track(style.cleaned(text.lines()), f"Reading {text.name}"), 1):
         try:
             for word, analysis in style.answers(unicodedata.normalize("NFC", line)):
+                if analysis and has_tags(word):
+                    raise BrokenRow(
+                        f"{word[:60]!r} is an analysis, and so is what stands beside it"
+                    )
                 words.setdefault(word, {}).setdefault(analysis, number)
         except BrokenRow as error:
             if not skip_bad_rows:

@@ -6,7 +6,7 @@ the suffixes. Prefixes are taken from the rules, which know that `menulis` is `m
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from heapq import nsmallest
 from itertools import islice
 from sys import intern
@@ -33,7 +33,7 @@ from morphpiece.table.sources.hunspell.files import (
 from morphpiece.table.sources.listing import ReadOptions
 
 _SAMPLE_LINES = 2_000
-_SLASHED = re.compile(r"([^\s/,;]+)/([^\s/]+)(?:\t\d+|\s+\w\w:.*)?")
+_SLASHED = re.compile(r"([^\s/,;^]+)/([^\s/]+)(?:\t\d+|\s+\w\w:.*)?")
 _RULE = re.compile(r"[PS]FX\s+\S+\s+[YN]\s+\d")
 
 MOST_FORMS = 300_000
@@ -103,19 +103,15 @@ def dictionary_rows(
     maker = _RowMaker(dictionary, Spelling(affixes), dic.name, aff.name)
     headwords = list(_usable(headwords, maker, report))
     keys = _chosen_keys(headwords, maker, report, frequencies)
-    dropped, count, inflects = report.dropped.total() - dropped_before, 0, False
-    for row in maker.rows(keys):
-        count += 1
-        inflects = inflects or row.word != row.lemma
-        yield row
-    report.sources.append((dic.name, "a Hunspell dictionary", count + dropped))
+    rows = list(maker.rows(keys))
+    for headword in headwords:
+        if headword.line not in maker.used_lines:
+            report.drop_line(dic.name, headword.line, "makes no word in use", [headword.text])
+    count = len(rows) + report.dropped.total() - dropped_before
+    report.sources.append((dic.name, "a Hunspell dictionary", count))
     if licence := stated_licence(aff, dic):
         report.licences[dic.name] = licence
-    if count and not inflects:
-        report.warn(
-            f"no rule of {aff.name} makes a form of a word in {dic.name}, so all stay whole; "
-            "add a source of lemmas and forms, or use `morphpiece table induce`"
-        )
+    yield from rows
 
 
 @dataclass(frozen=True)
@@ -124,6 +120,8 @@ class _RowMaker:
     spelling: Spelling
     dic_name: str
     aff_name: str
+    used_lines: set[int] = field(default_factory=set)
+    """Those of the headwords that have given a row."""
 
     def rows(self, keys: set[str]) -> Iterator[Inflection]:
         """The words with these keys, and those that are left of them without their prefixes."""
@@ -135,6 +133,7 @@ class _RowMaker:
                     row = self._row(form)
                 except Noise:
                     continue
+                self.used_lines.add(form.headword.line)
                 distinct.setdefault((row.lemma, row.word, row.pieces), row)
                 rest = self.dictionary.without_prefixes(form) if row.pieces else None
                 if rest and (rest_key := self.dictionary.key(rest)) not in keys:

@@ -19,6 +19,7 @@ from morphpiece.table.sources.hunspell.files import (
 
 _STEPS_AT_FIRST = 20_000_000
 _STEPS_FOR_WORD = 300
+_USUAL_FORBIDDING_FLAG = "65510"
 
 # Other rules join two words, as `l'` and the hyphen of a compound do.
 _PREFIX = regex.compile(r"[\p{L}\p{M}\p{Cf}]*")
@@ -168,9 +169,12 @@ class HunspellDictionary:
     ) -> None:
         """`fold` takes a word's case away."""
         self._fold, self._effort = fold, Effort(name)
-        self._needs_affix, self._circumfix, self._forbidden, self._in_compounds = map(
-            affixes.mark, ("NEEDAFFIX", "CIRCUMFIX", "FORBIDDENWORD", "ONLYINCOMPOUND")
+        self._needs_affix, self._circumfix, self._in_compounds = map(
+            affixes.mark, ("NEEDAFFIX", "CIRCUMFIX", "ONLYINCOMPOUND")
         )
+        self._forbidding = {affixes.mark("FORBIDDENWORD") or _USUAL_FORBIDDING_FLAG}
+        if "FORBIDWARN" in affixes.settings and (warning := affixes.mark("WARN")):
+            self._forbidding.add(warning)
         rules = [
             rule
             for rule in affixes.rules
@@ -198,7 +202,7 @@ class HunspellDictionary:
 
     def objection(self, headword: Headword) -> str | None:
         """Why a headword gives no words, if there is a reason."""
-        if self._forbidden in headword.flags:
+        if self._forbidding & headword.flags:
             return "forbidden word"
         return "only in compounds" if self._in_compounds in headword.flags else None
 
@@ -218,13 +222,13 @@ class HunspellDictionary:
         forbidden = {
             form.word
             for form in found
-            if self._forbidden in form.headword.flags
+            if self._forbidding & form.headword.flags
             and not (form.word in listed and (form.prefixes or form.suffixes))
         }
         return [
             form
             for form in found
-            if form.word not in forbidden and self._forbidden not in form.headword.flags
+            if form.word not in forbidden and not self._forbidding & form.headword.flags
         ]
 
     def without_prefixes(self, form: WordForm) -> str | None:
@@ -292,24 +296,34 @@ class Spelling:
     def word(self, stored: str) -> str | None:
         """None if Hunspell would read what is written as another word."""
         written = self.written(stored)
-        return written if self._read(written) == stored else None
+        read = self._read(written)
+        # Bengali's dictionary has letters that NFC takes apart, and a table's words are in NFC.
+        is_same = (
+            read == stored or len({unicodedata.normalize("NFC", s) for s in (read, stored)}) == 1
+        )
+        return written if is_same else None
 
 
 class _Conversion:
-    """Replaces from left to right, the longest match first."""
+    """Replaces from left to right, the longest match first. `_` ties a match to a word's edge."""
 
     def __init__(self, table: Mapping[str, str]) -> None:
         self._table = table
-        self._starts = {old[0] for old in table}
-        self._lengths = sorted(set(map(len, table)), reverse=True)
+        self._starts = {old.strip("_")[:1] for old in table}
+        self._lengths = sorted({len(old.strip("_")) for old in table} - {0}, reverse=True)
 
     def __call__(self, text: str) -> str:
         if self._starts.isdisjoint(text):
             return text
         parts, at = [], 0
         while at < len(text):
-            ahead = (text[at : at + length] for length in self._lengths)
-            old = next(filter(self._table.__contains__, ahead), text[at])
+            old = next(filter(self._table.__contains__, self._ahead(text, at)), text[at])
             parts.append(self._table.get(old, old))
-            at += len(old)
+            at += len(old.strip("_")) or 1
         return "".join(parts)
+
+    def _ahead(self, text: str, at: int) -> Iterator[str]:
+        for length in self._lengths:
+            for end in ("_", "") if at + length >= len(text) else ("",):
+                for start in ("",) if at else ("_", ""):
+                    yield start + text[at : at + length] + end
