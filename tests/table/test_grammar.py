@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from conftest import command
 from morphpiece import MorphPieceError, MorphTable
-from morphpiece.table.grammar.reading import bundled_grammars, read_grammar
+from morphpiece.bundled import bundled_grammars
+from morphpiece.table.grammar.reading import read_grammar
 
 NOUNS = """
 [slots]
@@ -128,21 +128,69 @@ def test_every_bundled_grammar_is_sound(name):
         (NOUNS.replace("case?", "cas?"), r"classes\.noun\.orders: there is no slot or group 'cas'"),
         (NOUNS.replace('"i"', "3"), r"slots\.plural: "),
         (NOUNS.replace('"i"', '"-i"'), r"slots\.plural: '-i' has a stray mark"),
-        (NOUNS + "changes = ['a(>o']", r"classes\.noun\.changes: a\(>o is no valid regex"),
+        (NOUNS + "changes = ['a(>o']", r"classes\.noun\.changes: a\( is no valid regex"),
         (NOUNS + "changes = ['a$']", r"classes\.noun\.changes: a\$ is no rule"),
         (NOUNS + '[regular]\n"verb>noun" = "ja"', "there is no class 'verb'"),
         ('[slots]\ncase = "n"\n', "classes: there is no word class"),
         (NOUNS + "orders = \n", "line 9"),
+        (NOUNS + "capital = 1", r"classes\.noun\.capital: give true or false"),
+        (NOUNS + 'of = "noun"', "there is no word class"),
+        (NOUNS + "[classes.verb]", r"classes\.verb\.orders: list the slots"),
+        (NOUNS + '[compounds]\nbare = "noun"', "compounds: heads is missing"),
+        (NOUNS + '[compounds]\nheads = "noun"\nlinks = [{}]', r"links\.1\.part: this is missing"),
+        ('letters = "[a-z]"' + NOUNS, "letters: give the letters without brackets"),
+        ("roots = " + "[" * 5000 + "]" * 5000 + NOUNS, "nested too deeply"),
+        ("roots = " + "9" * 5000 + NOUNS, "digits"),
+        ("a" + ".a" * 20_000 + " = 1" + NOUNS, "parts"),
+        (f"forbidden = '{'(' * 5000}a{')' * 5000}'" + NOUNS, "forbidden: .* is no valid regex"),
+        ("forbidden = '((a{90}){90}){90}'" + NOUNS, "repeats more than any word"),
     ],
+    ids=lambda text: text[-30:],
 )
 def test_a_mistake_is_named_with_its_file_and_key(build, grammar, message):
     with pytest.raises(MorphPieceError, match=rf"grammar\.toml.*{message}"):
         build(grammar, {"talo": "talon"})
 
 
-def test_an_unknown_name_gets_the_bundled_ones(build):
-    with pytest.raises(MorphPieceError, match="no bundled grammar 'zul'; choose from bul, cat, "):
-        build("zul", {"talo": "talon"})
+def test_a_regex_that_backtracks_is_stopped(build):
+    with pytest.raises(MorphPieceError, match="takes too long"):
+        build(NOUNS + r"changes = ['^(a|aa|.)+\1\d>o']", {"a" * 60: "a" * 60 + "n"})
+
+
+def test_a_repeated_group_is_a_rule_like_any_other(build):
+    table = build(NOUNS + r"changes = ['^((?:[^a]+a)+)kka$>\1ko']", {"takka": "takoissa"})
+    assert table["takoissa"] == "takka #i #ssa"
+
+
+@pytest.mark.parametrize(("name", "remedy"), [("finish", "finnish"), ("English", "learned")])
+def test_a_name_without_a_grammar_is_refused(build, name, remedy):
+    with pytest.raises(MorphPieceError, match=f"no bundled grammar '{name}'; .*{remedy}"):
+        build(name, {"talo": "talon"})
+
+
+@pytest.mark.parametrize("name", ["Finnish", "fi-FI", "fi", "fin-v2"])
+def test_a_grammar_goes_by_any_name_of_its_language(name, recwarn):
+    assert read_grammar(name).text == read_grammar("fin").text and not recwarn
+
+
+def test_a_table_in_which_hardly_a_word_is_split_says_so(write):
+    lemmas = [f"{a}a{b}o" for a in "hjklmpr" for b in "lt"]
+
+    def report(inflected):
+        rows = [f"{each}\t{each}" for each in lemmas] + [f"{each}\t{each}n" for each in inflected]
+        source = write("\n".join(["lemma\tform", *rows]))
+        return str(MorphTable.build(source, language="fin", grammar="fin").report)
+
+    assert "hardly a word is split (1.07 morphemes a word)" in report(lemmas[:1])
+    assert "hardly" not in report(lemmas)
+
+
+def test_no_output_appears_unless_all_do(write, tmp_path):
+    source, grammar = write("lemma\tform\ntalo\ttalon\n"), write("My notes.\n", "notes.toml")
+    for dropped, saved in ((tmp_path / "d.tsv", grammar), (tmp_path / "d.tsv", tmp_path / "d.tsv")):
+        with pytest.raises(MorphPieceError):
+            MorphTable.build(source, language="fin", dropped=dropped, save_grammar=saved)
+        assert not dropped.exists() and grammar.read_text("utf-8") == "My notes.\n"
 
 
 def test_a_learned_grammar_can_be_corrected_and_used(write, tmp_path):
@@ -150,15 +198,12 @@ def test_a_learned_grammar_can_be_corrected_and_used(write, tmp_path):
     endings = "n lla lle ssa sta".split()
     rows = [f"{lemma}\t{lemma}{ending}" for lemma in lemmas for ending in endings]
     source, grammar = write("\n".join(["lemma\tform", *rows])), tmp_path / "learned.toml"
-    building = ("table", "build", source, "-l", "fin", "-o", tmp_path / "table.db")
-    assert command(*building, "--save-grammar", grammar).returncode == 0
-    learned = MorphTable.load(tmp_path / "table.db")
+    learned = MorphTable.build(source, language="fin", save_grammar=grammar)
     assert learned["kalossa"] == ("kalo", "#ssa")
     assert MorphTable.build(source, language="fin", grammar=grammar) == learned
 
     grammar.write_text(re.sub(r"\bssa\b", "", grammar.read_text("utf-8")), "utf-8")
-    assert command(*building, "--grammar", grammar).returncode == 0
-    assert MorphTable.load(tmp_path / "table.db")["kalossa"] == ("kalossa",)
+    assert MorphTable.build(source, language="fin", grammar=grammar)["kalossa"] == ("kalossa",)
 
 
 def test_a_large_lexicon_teaches_a_grammar_that_reads_unlisted_words(write):

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, pairwise
 from numbers import Integral
+from pathlib import Path
 
 import regex
 
@@ -18,10 +19,10 @@ from morphpiece.core.morphemes import Role, checked_morphemes, role_of
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import (
     StrPath,
-    check_not_an_input,
-    check_writable,
+    check_output,
     path_list,
     replacing,
+    together,
 )
 from morphpiece.io.progress import track, without_collecting
 from morphpiece.table.building.entries import build_entries
@@ -44,6 +45,7 @@ from morphpiece.table.storage import Stored, open_table, write_table
 _BETWEEN_LETTERS = regex.compile(r"(?<=[\p{L}\p{M}])[^\p{L}\p{M}\p{N}\p{Pd}./](?=\p{L})")
 _NEVER_BETWEEN_WORDS = "\N{MIDDLE DOT}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 _INNER_SHARE_OF_STEMS = 0.02
+_LEAST_MORPHEMES_A_WORD = 1.15
 
 
 class MorphTable(Mapping[str, tuple[str, ...]]):
@@ -110,19 +112,20 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         inputs += path_list(None if isinstance(frequencies, Mapping | Frequencies) else frequencies)
         inputs += [] if grammar is None else [grammar_file(grammar)]
         for output in filter(None, (dropped, save_grammar)):
-            check_not_an_input(output, inputs)
-            check_writable(output)
+            check_output(output, inputs=inputs)
+        if dropped and save_grammar and Path(dropped).resolve() == Path(save_grammar).resolve():
+            raise MorphPieceError(f"{dropped} is named for two outputs; give each its own file")
         rules = None if grammar is None else read_grammar(grammar)
         corrections = read_overrides(overrides, encoding=encoding)
         if not isinstance(frequencies, Frequencies):
             frequencies = Frequencies(frequencies, code, encoding=encoding, columns=count_columns)
         plan = Plan(Usage.of(code, frequencies, texts), rules, corrections)
         options = ReadOptions(code, format, columns, encoding, skip_bad_rows, len(sources) > 1)
-        with reporting(dropped) as report:
+        with together(), reporting(dropped) as report:
             rows = read_sources(sources, report, options, frequencies)
             table = built_table(rows, report, plan, inner_characters)
-        if save_grammar is not None:
-            _write_grammar(report, save_grammar)
+            if save_grammar is not None:
+                _write_grammar(report, save_grammar)
         return cut_down(table, max_entries, always=corrections.entries)
 
     @classmethod
@@ -253,6 +256,12 @@ def built_table(
     if not table:
         reasons = ", ".join(sorted(report.dropped)) or "no rows"
         raise MorphPieceError(f"the sources gave no entry ({reasons}); give rows of single words")
+    if (mean := sum(map(len, table._morphemes)) / len(table)) < _LEAST_MORPHEMES_A_WORD:
+        report.warn(
+            f"hardly a word is split ({mean:.2f} morphemes a word), so a tokenizer gains little; "
+            "add a source of lemmas and forms, fuller frequencies or a grammar, "
+            "or use `morphpiece table induce`"
+        )
     table.report = report
     return table
 

@@ -144,7 +144,9 @@ class Compounds:
         fitting = likeliest(
             (lemma.lower(), Part((lemma,), self.families[lexeme]))
             for lemma, lexeme in self.lexemes.items()
-            if lexeme.part == link.part and lemma.endswith(link.after) and lemma.endswith(link.drop)
+            if lexeme.part == link.part
+            and lemma.endswith(link.after or "")
+            and lemma.endswith(link.drop)
         )
         added = (f"#{link.add}",) if link.add else ()
         for spelling, (lemma, frequency) in fitting.items():
@@ -154,7 +156,7 @@ class Compounds:
     def _forms(self, link: Linker) -> Iterator[tuple[str, Part]]:
         endings = tuple(suffix[1:] for suffix in link.form)
         for word, lexeme in self.lexicon.readings.items():
-            is_fitting = lexeme.part == link.part and lexeme.lemma.endswith(link.after)
+            is_fitting = lexeme.part == link.part and lexeme.lemma.endswith(link.after or "")
             if is_fitting and word.endswith(endings) and self.lexemes.get(lexeme.lemma) == lexeme:
                 affixes = self.lexicon.paradigms.affixes(word, lexeme)
                 if affixes and len(affixes.suffixes) == 1 and affixes.suffixes[0] in link.form:

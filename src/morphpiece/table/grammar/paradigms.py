@@ -47,6 +47,8 @@ class Parse(NamedTuple):
 class SuffixGrammar:
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
+        self._slots = {slot: frozenset(suffixes) for slot, suffixes in grammar.slots.items()}
+        self._irregular = {lemma.lower(): stems for lemma, stems in grammar.irregular.items()}
         self._longest = max((len(s) for slot in grammar.slots.values() for s in slot), default=0)
         self._unruly = 1 + max(len(each.changes) for each in grammar.classes.values())
         # Lemmas and endings recur in many forms.
@@ -110,7 +112,7 @@ class SuffixGrammar:
 
     def _stems(self, lemma: str, word_class: str) -> Mapping[str, int]:
         """Each way to write `lemma` before a suffix, and the number of changes it takes."""
-        stems = {lemma: 0} | dict.fromkeys(self._grammar.irregular.get(lemma, ()), 0)
+        stems = {lemma: 0} | dict.fromkeys(self._irregular.get(lemma, ()), 0)
         rules = self._grammar.classes.get(word_class)
         for stage in range(len(rules.changes) if rules else 0):
             for stem, changes in list(stems.items())[:_MOST_STEMS]:
@@ -137,10 +139,10 @@ class SuffixGrammar:
         if not letters:
             return (SuffixChain((), ()),) if all(place.optional for place in order) else ()
         chains = []
-        for at, (slots, optional) in enumerate(order, 1):
+        for at, (name, optional) in enumerate(order, 1):
             for cut in range(1, min(len(letters), self._longest) + 1):
-                for slot in slots:
-                    if letters[:cut] in self._grammar.slots[slot]:
+                for slot in self._grammar.slots_of(name):
+                    if letters[:cut] in self._slots[slot]:
                         chains += [
                             SuffixChain((letters[:cut], *rest.suffixes), (slot, *rest.slots))
                             for rest in self._filled(letters[cut:], order[at:])
@@ -177,10 +179,10 @@ class Paradigms:
         self.lower = orthography(language).lower
         self.capitalized = orthography(language).capitalized
         classes = {name: each for name, each in grammar.classes.items() if name != PARENT}
-        self.parts = {name: each for name, each in classes.items() if each.part == name}
+        self.parts = grammar.parts
         self.capital_parts = {name for name, each in self.parts.items() if each.capital}
         self._paradigms = {
-            part: {name: each for name, each in classes.items() if each.part == part}
+            part: {name: each for name, each in classes.items() if (each.of or name) == part}
             for part in self.parts
         }
         self._longest_prefix = max(len(p) for each in classes.values() for p in each.prefixes)

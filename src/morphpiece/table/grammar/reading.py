@@ -1,57 +1,40 @@
-"""Finding a grammar's file, and checking what it says."""
+"""Finding a grammar's file, and reading what it says."""
 
 import re
 import unicodedata
-import warnings
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from morphpiece.bundled import bundled_grammars, bundled_path
+from msgspec.structs import asdict
+
+from morphpiece.bundled import bundled_grammars, english_name
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath
-from morphpiece.io.settings import Section, choices, read_text
-from morphpiece.table.grammar.definition import (
-    ADVERB,
-    PARENT,
-    PARTICLE,
-    Compounding,
-    Formation,
-    Grammar,
-    Linker,
-    OrderPlace,
-    Rewrite,
-    WordClass,
-)
+from morphpiece.io.settings import checked, choices, mistake, parse_toml, read_text
+from morphpiece.load import find
+from morphpiece.table.grammar import definition as kinds
+from morphpiece.table.grammar.definition import ADVERB, PARENT, PARTICLE, Grammar, Regex, Rewrite
 
 MOST_PLACES = 16
-
-_KEYS = """slots groups classes irregular forbidden letters bound_stems respelled roots
-    participles hosts respelled_lemmas regular attested compounds inflected_names
-    second_spelling stems""".split()
-_CLASS_KEYS = "orders changes citations capital of prefixes implied".split()
-_COMPOUND_KEYS = "heads bare links not_parts".split()
 LETTERS = re.compile(r"[^\s#+=>,;|/?-]+(?:-[^\s#+=>,;|/?-]+)*")
 
 
 def grammar_file(grammar: StrPath) -> Path:
-    """A file stands for itself, and a language's code for the bundled grammar."""
+    """A file stands for itself, and a language's name or code for the bundled grammar."""
     if not isinstance(grammar, str | PathLike):
         raise MorphPieceError(f"grammar is {grammar!r}; give a bundled name or a TOML file")
-    is_name = isinstance(grammar, str) and grammar.replace("-", "").isalnum()
-    if not is_name or Path(grammar).is_file():
-        return Path(grammar)
-    bundled, name = bundled_grammars(), str(grammar).lower()
-    if name not in bundled:
-        with suppress(MorphPieceError):
-            name = bundled_path(name).parent.name
-    if name not in bundled:
+    found, bundled = find(grammar, portable=False), bundled_grammars()
+    if found.build and found.build[:3] in bundled:
+        return bundled[found.build[:3]]
+    if found.build or (found.kind == "missing" and str(grammar).isalnum()):
+        names = [english_name(code).lower() for code in bundled]
         raise MorphPieceError(
-            f"no bundled grammar {grammar!r}; choose from {', '.join(bundled)}, give a TOML file, "
-            "or give none to have one learned"
+            f"no bundled grammar {grammar!r}; give a TOML file, or none to have one learned, "
+            f"or else: {choices(str(grammar).lower(), names)}"
         )
-    return bundled[name]
+    return Path(grammar)
 
 
 def read_grammar(grammar: StrPath) -> Grammar:
@@ -59,197 +42,127 @@ def read_grammar(grammar: StrPath) -> Grammar:
 
 
 def parse_grammar(text: str, name: str) -> Grammar:
-    top = Section.parse(unicodedata.normalize("NFC", text), name)
-    top.allow(_KEYS)
-    listed = top.section("slots")
-    slots = {slot: frozenset(_affixes(listed, slot)) for slot in listed}
-    classes = _classes(top, _groups(top.section("groups"), slots))
-    parts = {each.part for each in classes.values()} - {PARENT}
-    irregular = top.section("irregular")
-    letters = top.get("letters", str)
-    return Grammar(
-        text=text,
-        slots=slots,
-        classes=classes,
-        irregular={lemma.lower(): tuple(_affixes(irregular, lemma)) for lemma in irregular},
-        forbidden=tuple(_regex(top, "forbidden", each) for each in top.texts("forbidden")),
-        word=_regex(top, "letters", f"(?i)[{letters}]+" if letters else r"\D+"),
-        bound_stems=bool(top.get("bound_stems", bool)),
-        inflected_names=top.get("inflected_names", bool) is not False,
-        stems=_pairs(top, "stems"),
-        second_spelling=_pairs(top, "second_spelling"),
-        respelled=_pairs(top, "respelled"),
-        roots=frozenset(top.words("roots")),
-        participles=_rewrites(top, "participles", top.words("participles")),
-        hosts=_rewrites(top, "hosts", top.words("hosts")),
-        respelled_lemmas=_rewrites(top, "respelled_lemmas", top.words("respelled_lemmas")),
-        formations=(*_formations(top, "regular", parts), *_formations(top, "attested", parts)),
-        compounds=_compounding(top.section("compounds"), parts),
-    )
+    values = parse_toml(unicodedata.normalize("NFC", text), name)
+    grammar = Grammar(text=text, **asdict(checked(values, kinds.Keys, name, hook=_read_value)))
+    if not grammar.parts:
+        raise mistake(name, "classes", "there is no word class; add one such as [classes.noun]")
+    for key, each in grammar.classes.items():
+        if key != PARENT and not each.orders:
+            raise mistake(name, f"classes.{key}.orders", 'list the slots, as in ["plural? case?"]')
+    for key, used, kind, known in _references(grammar):
+        for unknown in (each for each in used if each not in known):
+            raise mistake(name, key, f"there is no {kind} {unknown!r}; {choices(unknown, known)}")
+    return grammar
 
 
-def _groups(groups: Section, slots: Collection[str]) -> dict[str, tuple[str, ...]]:
-    """The slots that each name in an order stands for."""
-    return {slot: (slot,) for slot in slots} | {
-        group: _names(groups, group, slots, "slot") for group in groups
-    }
+def _references(grammar: Grammar) -> Iterator[tuple[str, Iterable[str], str, Collection[str]]]:
+    """Each key that names other things: the names, their kind, and those that exist."""
+    parts, compounds, places = grammar.parts, grammar.compounds, {*grammar.slots, *grammar.groups}
+    for name, slots in grammar.groups.items():
+        yield f"groups.{name}", slots, "slot", grammar.slots
+    for name, each in grammar.classes.items():
+        used = [place.name for order in each.orders for place in order]
+        yield f"classes.{name}.orders", used, "slot or group", places
+        yield f"classes.{name}.of", filter(None, [each.of]), "class", parts
+    for rule in grammar.formations:
+        key = f"{'regular' if rule.regular else 'attested'}.{rule.parent_part}>{rule.part}"
+        yield key, [rule.parent_part], "class", parts
+        yield key, [rule.part], "class", {*parts, ADVERB, PARTICLE}
+    linked = [link.part for link in compounds.links]
+    yield "compounds", [*compounds.heads, *compounds.bare, *linked], "class", parts
 
 
-def _classes(top: Section, groups: Mapping[str, tuple[str, ...]]) -> dict[str, WordClass]:
-    listed = top.section("classes")
-    parts = [name for name in listed if name != PARENT and "of" not in listed.section(name)]
-    if not parts:
-        raise top.mistake("classes", "there is no word class; add one such as [classes.noun]")
-    return {name: _word_class(name, listed.section(name), groups, parts) for name in listed}
+def _read_value(kind: type, value: object) -> object:
+    """Every value of our own types is written as a text or a list of texts."""
+    texts = value if isinstance(value, list) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError("give text in quotes or a list of it")
+    return kind(_READERS[kind](texts))
 
 
-def _word_class(
-    name: str, section: Section, groups: Mapping[str, tuple[str, ...]], parts: Collection[str]
-) -> WordClass:
-    section.allow(_CLASS_KEYS)
-    if "orders" not in section and name != PARENT:
-        raise section.mistake("orders", 'this is missing; list the slots, as in ["plural? case?"]')
-    citations = {
-        "" if ending == "-" else _letters(section, "citations", ending)
-        for ending in section.words("citations") or ["-"]
-    }
-    chains = [_chain(section, "prefixes", each) for each in section.words("prefixes")]
-    return WordClass(
-        part=next(iter(_names(section, "of", parts, "class")), name),
-        orders=tuple(_order(section, order, groups) for order in section.texts("orders")),
-        changes=tuple(
-            _rewrites(section, "changes", stage.split()) for stage in section.texts("changes")
-        ),
-        citations=tuple(sorted(citations, key=lambda ending: (-len(ending), ending))),
-        capital=bool(section.get("capital", bool)),
-        prefixes={"".join(chain): chain for chain in [(), *chains]},
-        implied=_marked_suffixes(section, "implied"),
-    )
+def _words(texts: list[str]) -> list[str]:
+    """In NFC, as a table's words are, even where an escape gave the letters."""
+    return unicodedata.normalize("NFC", " ".join(texts)).split()
 
 
-def _order(
-    section: Section, order: str, groups: Mapping[str, tuple[str, ...]]
-) -> tuple[OrderPlace, ...]:
-    if len(order.split()) > MOST_PLACES:
-        raise section.mistake("orders", f"an order has over {MOST_PLACES} slots; make two of it")
-    names = [(written.removesuffix("?"), written.endswith("?")) for written in order.split()]
-    return tuple(
-        OrderPlace(groups[_known(section, "orders", name, groups, "slot or group")], optional)
-        for name, optional in names
-    )
-
-
-def _formations(top: Section, kind: str, parts: set[str]) -> Iterator[Formation]:
-    section, regular = top.section(kind), kind == "regular"
-    for key in section:
-        parent_part, part = _pair(section, key, key, ">")
-        _known(section, key, parent_part, parts, "class")
-        _known(section, key, part, parts | {ADVERB, PARTICLE}, "class")
-        for affix in section.words(key):
-            letters, _, chain = affix.partition("=")
-            morphemes: tuple[str, ...] = ()
-            if affix == "-":
-                letters = ""
-            elif affix.endswith("#"):
-                letters, morphemes = _letters(section, key, affix[:-1]), (affix,)
-            else:
-                _letters(section, key, letters)
-                morphemes = tuple(f"#{each}" for each in _chain(section, key, chain or letters))
-            yield Formation(parent_part, part, letters, morphemes, regular)
-
-
-def _compounding(section: Section, parts: Collection[str]) -> Compounding:
-    section.allow(_COMPOUND_KEYS)
-    if section.values and "heads" not in section:
-        raise section.mistake("heads", "this is missing; name the classes that end a compound")
-    return Compounding(
-        heads=_names(section, "heads", parts, "class"),
-        bare=_names(section, "bare", parts, "class"),
-        links=tuple(_linker(link, parts) for link in section.listed_sections("links")),
-        not_parts=frozenset(section.words("not_parts")),
-    )
-
-
-def _linker(section: Section, parts: Collection[str]) -> Linker:
-    section.allow(Linker._fields)
-    add, drop = (section.get(key, str) for key in ("add", "drop"))
-    if "form" in section and (add or drop):
-        raise section.mistake("form", "a form takes no add or drop; make two links")
-    return Linker(
-        _known(section, "part", section.get("part", str) or "", parts, "class"),
-        _letters(section, "add", add) if add else "",
-        _letters(section, "drop", drop) if drop else "",
-        tuple(_affixes(section, "after")) or ("",),
-        _marked_suffixes(section, "form"),
-    )
-
-
-def _names(section: Section, key: str, known: Collection[str], kind: str) -> tuple[str, ...]:
-    return tuple(_known(section, key, name, known, kind) for name in section.words(key))
-
-
-def _known(section: Section, key: str, name: str, known: Collection[str], kind: str) -> str:
-    if name not in known:
-        raise section.mistake(key, f"there is no {kind} {name!r}; {choices(name, known)}")
-    return name
-
-
-def _letters(section: Section, key: str, text: str) -> str:
+def _letters(text: str) -> str:
     if not LETTERS.fullmatch(text):
-        raise section.mistake(key, f'{text!r} has a stray mark; give letters, as in "ssa sta"')
+        raise ValueError(f'{text!r:.60} has a stray mark; give letters, as in "ssa sta"')
     if text != text.lower():
-        raise section.mistake(key, f"{text!r} has a capital; write it in lower case")
+        raise ValueError(f"{text!r:.60} has a capital; write it in lower case")
     return text
 
 
-def _affixes(section: Section, key: str) -> list[str]:
-    return [_letters(section, key, word) for word in section.words(key)]
+def _alphabet(texts: list[str]) -> str:
+    letters = "".join(texts)
+    if re.search(r"(?<!\\)\]", letters):
+        raise ValueError('give the letters without brackets, as in "a-zäö"')
+    return letters and _regex(f"[{letters}]").pattern[1:-1]
 
 
-def _marked_suffixes(section: Section, key: str) -> tuple[str, ...]:
-    return tuple(f"#{_letters(section, key, w.removeprefix('#'))}" for w in section.words(key))
+def _citations(texts: list[str]) -> list[str]:
+    endings = {"" if each == "-" else _letters(each) for each in _words(texts) or ["-"]}
+    return sorted(endings, key=lambda ending: (-len(ending), ending))
 
 
-def _chain(section: Section, key: str, text: str) -> tuple[str, ...]:
-    return tuple(_letters(section, key, affix) for affix in text.split("+"))
+def _chain(text: str) -> tuple[str, ...]:
+    return tuple(map(_letters, text.split("+")))
 
 
-def _pairs(section: Section, key: str) -> dict[str, str]:
-    """Not in NFC again, so that an escape can give a letter that NFC takes apart."""
-    listed = " ".join(section.texts(key)).split()
-    return dict(_pair(section, key, each, "=") for each in listed)
+def _deriver(affix: str) -> tuple[str, tuple[str, ...]]:
+    if affix == "-":
+        return "", ()
+    if affix.endswith("#"):
+        return _letters(affix[:-1]), (affix,)
+    letters, _, chain = affix.partition("=")
+    return _letters(letters), tuple(f"#{each}" for each in _chain(chain or letters))
 
 
-def _pair(section: Section, key: str, text: str, joint: str) -> tuple[str, str]:
-    first, _, second = text.partition(joint)
+def _pair(text: str) -> tuple[str, str]:
+    first, _, second = text.partition("=")
     if not first or not second:
-        raise section.mistake(key, f"{text!r} is no pair; write first{joint}second, without spaces")
-    return first, _letters(section, key, second) if joint == "=" else second
+        raise ValueError(f"{text!r:.60} is no pair; write first=second, without spaces")
+    return first, _letters(second)
 
 
-def _rewrites(section: Section, key: str, rules: list[str]) -> tuple[Rewrite, ...]:
-    rewrites = []
-    for rule in rules:
-        pattern, _, replacement = rule.rpartition(">")
-        if not pattern or "#" in replacement:
-            raise section.mistake(key, f"{rule} is no rule; write regex>letters, without spaces")
-        with _checking_regex(section, key, rule):
-            rewrites.append(Rewrite(re.compile(pattern), replacement))
-            rewrites[-1]("")
-    return tuple(rewrites)
+def _order(text: str) -> tuple[kinds.OrderPlace, ...]:
+    if len(places := text.split()) > MOST_PLACES:
+        raise ValueError(f"an order has over {MOST_PLACES} slots; make two of it")
+    return tuple(kinds.OrderPlace(each.removesuffix("?"), each.endswith("?")) for each in places)
 
 
-def _regex(section: Section, key: str, pattern: str) -> re.Pattern[str]:
-    with _checking_regex(section, key, pattern):
-        return re.compile(pattern)
+def _rule(text: str) -> Rewrite:
+    pattern, _, replacement = text.rpartition(">")
+    if not pattern or "#" in replacement:
+        raise ValueError(f"{text:.60} is no rule; write regex>letters, without spaces")
+    return Rewrite(_regex(pattern, replacement), replacement)
 
 
-@contextmanager
-def _checking_regex(section: Section, key: str, text: str) -> Iterator[None]:
-    if "\b" in text or "\1" in text:
-        raise section.mistake(key, f"{text!r} has lost a backslash; put it in 'single quotes'")
+def _regex(pattern: str, replacement: str = "") -> Regex:
+    if {"\b", "\1"} & {*pattern, *replacement}:
+        raise ValueError(f"{pattern!r:.60} has lost a backslash; put it in 'single quotes'")
     try:
-        with warnings.catch_warnings(action="error"):  # such as for [[:alpha:]], which is misread
-            yield
-    except (re.error, IndexError, OverflowError, Warning) as error:
-        raise section.mistake(key, f"{text} is no valid regex ({error}); mend it") from None
+        compiled = Regex(pattern)
+        re.sub(pattern, replacement, "")
+    except (re.error, IndexError, OverflowError, RecursionError, ValueError, Warning) as error:
+        raise ValueError(f"{pattern:.60} is no valid regex ({error!s:.80}); mend it") from None
+    return compiled
+
+
+_READERS: dict[type, Callable[[list[str]], Any]] = {
+    kinds.Letters: lambda texts: "".join(texts) and _letters(" ".join(texts)),
+    kinds.Alphabet: _alphabet,
+    kinds.Names: _words,
+    kinds.Words: _words,
+    kinds.Affixes: lambda texts: map(_letters, _words(texts)),
+    kinds.Suffixes: lambda texts: (f"#{_letters(w.removeprefix('#'))}" for w in _words(texts)),
+    kinds.Citations: _citations,
+    kinds.Chains: lambda texts: {"".join(c): c for c in [(), *map(_chain, _words(texts))]},
+    kinds.Derivers: lambda texts: map(_deriver, _words(texts)),
+    # Not in NFC again, so that an escape can give a letter that NFC takes apart.
+    kinds.Pairs: lambda texts: map(_pair, " ".join(texts).split()),
+    kinds.Orders: lambda texts: map(_order, texts),
+    kinds.Rules: lambda texts: map(_rule, _words(texts)),
+    kinds.Stages: lambda texts: (kinds.Rules(map(_rule, text.split())) for text in texts),
+    kinds.Regexes: lambda texts: map(_regex, texts),
+}
