@@ -35,3 +35,10 @@ class TestSaving:
 def test_rows_that_are_not_scored_are_reported(write):
     with pytest.warns(UserWarning, match="1 of its rows are not scored .several words"):
         read_gold(write("cats\tcat+s\ndogs\tdog+s\nice creams\tice cream+s\n"))
+
+
+def test_a_first_row_that_may_be_a_header_is_refused(write):
+    rows = "went\tgo\ncats\tcat @@s\n"
+    with pytest.raises(MorphPieceError, match="words.tsv:1: .*heading or data.*put .* the header"):
+        read_gold(write(rows))
+    assert read_gold(write(f"word\tmorphemes\n{rows}")).lines[0] == ("went", ["go"])

@@ -6,9 +6,12 @@ import zipfile
 
 import openpyxl
 import pytest
+from click.testing import CliRunner
 
 from morphpiece import MorphPieceError, MorphTable
+from morphpiece.cli.table import table as table_commands
 from morphpiece.table.building.overrides import read_overrides
+from morphpiece.table.workbench import export
 
 ROWS = [
     ("cats", "cat+s"),
@@ -66,6 +69,16 @@ SAVED = {
     "commas": joined(","),
     "semicolons": joined(";"),
     "quoted": quoted(),
+    "quoted, with tabs": quoted().replace(",", " \t"),
+    "bars": joined("|"),
+    "bars and a header": "word|morphemes\n" + joined("|"),
+    "slashes": joined("/"),
+    "markdown": "| word | morphemes |\n|---|:---|\n" + "".join(f"| {w} | {s} |\n" for w, s in ROWS),
+    "fenced": f"```tsv\n{joined()}```\n",
+    "a line for Excel": "sep=;\n" + joined(";"),
+    "details of an export": "Exported:\t2024-05-01\nAuthor\tAnna Berg\n\n" + joined(),
+    "a foreign header": "Wort\tWortteile\n" + joined(),
+    "one column": "".join(split.replace("+", "|") + "\n" for _, split in ROWS),
     "header": "WORD\tSegmentation\n" + joined(),
     "title": "My field notes,\n,\nword,morphemes\n" + joined(","),
     "blank rows and comments": "# a comment\n" + joined().replace("\n", "\n\n"),
@@ -170,11 +183,112 @@ def test_a_short_stem_that_is_listed_alone_is_no_prefix(write):
     assert build(path)["evimiz"] == ("ev", "#imiz")
 
 
-def test_the_title_of_an_overrides_file_is_no_rule(write):
-    assert list(read_overrides(write("Fixes for German\nHaustür Haus Tür\n")).entries) == [
-        "Haustür"
-    ]
-    assert list(read_overrides(write("Haustür Haus Tür\n")).entries) == ["Haustür"]
+@pytest.mark.filterwarnings("ignore:.*for a title")
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Fixes for German\n{}",
+        "Corrections:\n============\n{}",
+        "**Corrections**\n\n```\n{}```\n",
+        "Corrections\nword\tmorphemes\n{}",
+        "Wort\tZerlegung\n{}",
+        "# Corrections\n{}",
+    ],
+)
+def test_what_stands_above_overrides_is_no_rule(write, template):
+    entries = read_overrides(write(template.format("Haustür Haus Tür\nnumber\n"))).entries
+    assert {word: entry.morphemes for word, entry in entries.items()} == {
+        "Haustür": ("Haus", "Tür"),
+        "number": ("number",),
+    }
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Corrections\nnumber\n",
+        "Korrekturen\n\nnumber\n",
+        "word\nnumber\n",
+        "my own fixes\nnumber\n",
+        "number\nProper names\nSantos\n",
+        "number\nNouns:\ncats\n",
+        "number\nword\tmorphemes\ncats\n",
+    ],
+)
+def test_overrides_with_what_may_be_a_heading_are_refused(write, content):
+    with pytest.raises(MorphPieceError, match=r"words.tsv:\d: .*put # before"):
+        read_overrides(write(content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["# Names\nSantos\n", "Santos\tSantos\n", "word|morphemes\nSantos\n", "split,word\n,Santos\n"],
+)
+def test_a_name_can_be_the_first_override(write, content):
+    assert read_overrides(write(content)).entries["Santos"].morphemes == ("Santos",)
+
+
+def test_a_first_row_that_may_be_a_header_is_settled_by_the_columns(write):
+    forms = joined(rows=[row[:2] for row in PARADIGMS])
+    for top, columns, has_went in [("go\twent", "1,2", True), ("sana\twent", "sana,went", False)]:
+        path = write(f"{top}\n{forms}")
+        with pytest.raises(MorphPieceError, match="words.tsv:1: .*heading or data.*--columns"):
+            build(path)
+        assert ("went" in build(path, columns=columns)) == has_went
+
+
+def test_rows_above_a_header_are_not_lost(write):
+    with pytest.raises(MorphPieceError, match="words.tsv:1: 'cats cat.s' stands above"):
+        build(write(joined(rows=[ROWS[0], ("word", "morphemes"), *ROWS[1:]])))
+
+
+@pytest.mark.parametrize("form", ["*lurked", "†lurked", "lurked?", "(lurked)", "lurk[ed]"])
+@pytest.mark.parametrize("width", [2, 3])
+def test_a_mark_of_doubt_or_age_is_no_morpheme(write, form, width):
+    clean = build(write(joined(rows=[row[:width] for row in PARADIGMS])))
+    rows = [*PARADIGMS, ("lurk", form, "V;PST")]
+    table = build(write(joined(rows=[row[:width] for row in rows])))
+    assert dict(table) == dict(clean) and table.report.dropped == {"marked as doubtful or old": 1}
+
+
+def test_a_cell_far_to_the_right_is_refused(write):
+    with pytest.raises(MorphPieceError, match="words.tsv:8: .*256 columns"):
+        build(write(workbook([*ROWS, {"XFD": "stray"}])))
+
+
+def test_an_exported_word_is_no_formula(tmp_path):
+    entries = {word: [word] for word in ["=HYPERLINK(A1)", "'=A1", "+x", "-x", "@x"]}
+    table = MorphTable.from_entries(entries | SPLITS, language="eng")
+    export(table, tmp_path / "t.tsv")
+    table.save(tmp_path / "t.db")
+    text = (tmp_path / "t.tsv").read_text("utf-8")
+    assert CliRunner().invoke(table_commands, ["export", str(tmp_path / "t.db")]).stdout == text
+    assert not any(cell[0] in "=+-@" for line in text.splitlines() for cell in line.split("\t"))
+    assert dict(build(tmp_path / "t.tsv")) == dict(table)
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "remedy"),
+    [
+        ("build -l eng", "x.tsv", "table export"),
+        ("induce -l eng", "x.CSV.gz", "table export"),
+        ("export", "x.db", "name it .tsv"),
+    ],
+)
+def test_an_output_is_what_its_name_says(write, tmp_path, command, name, remedy):
+    build(write(joined())).save(source := tmp_path / "source")
+    arguments = [*command.split(), str(source), "-o", str(tmp_path / name)]
+    assert remedy in str(CliRunner().invoke(table_commands, arguments).exception)
+    assert not (tmp_path / name).exists()
+
+
+def test_a_source_is_a_file_before_it_is_a_name(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(joined(), "finnish")
+    assert dict(build("finnish")) == SPLITS
+    assert build("hindi").report.sources[0][1] == "a bundled table"
+    with pytest.raises(MorphPieceError, match="did you mean hindi"):
+        build("hindu")
 
 
 def test_forms_of_several_words_do_not_make_paradigms_a_list_of_splits(write):
@@ -202,13 +316,12 @@ def test_morfessors_annotations(write, after_word):
     assert build(write(joined(after_word, rows[-1:])))["unions"] == ("union", "#s")
 
 
-def test_every_file_of_a_build_takes_its_encoding(write):
-    files = {
-        "frequencies": write("café,9\ncafés,3\n".encode("cp1252"), "counts"),
-        "overrides": write("cafés\n".encode("cp1252"), "overrides"),
-    }
-    table = build(write(joined().encode("cp1252")), encoding="cp1252", **files)
-    assert table["cafés"] == ("cafés",) and table.entry("cafés").frequency == 0.25
+def test_the_encoding_of_the_sources_is_not_that_of_the_overrides(write):
+    source = write(joined().encode("cp1252"))
+    table = build(source, encoding="cp1252", overrides=write("cafés\n", "overrides"))
+    assert dict(table) == SPLITS | {"cafés": ("cafés",)}
+    with pytest.raises(MorphPieceError, match="overrides:1: .*save it as UTF-8"):
+        build(source, encoding="cp1252", overrides=write(b"caf\xe9s\n", "overrides"))
 
 
 @pytest.mark.parametrize("role", ["sources", "frequencies", "overrides"])

@@ -8,10 +8,11 @@ import click
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, count_columns_option, encoding_option, load_table
-from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT, Input
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, Input, Output
 from morphpiece.io.corpus import read_corpus
+from morphpiece.io.files import StrPath, check_output, together
 from morphpiece.io.progress import showing_progress
-from morphpiece.io.sheets import tsv_line
+from morphpiece.io.sheets import check_is_no_sheet, tsv_line
 from morphpiece.table import workbench
 from morphpiece.table.grammar.reading import grammar_file
 from morphpiece.table.sources import FORMAT_NAMES
@@ -22,9 +23,20 @@ from morphpiece.table.workbench.exporting import exported_rows
 from morphpiece.table.workbench.induction import TRAINING_TYPES
 from morphpiece.table.workbench.morphynet import BASE_URL, TIMEOUT_SECONDS
 
+
+def _check_table_output(path: StrPath) -> None:
+    check_is_no_sheet(path)
+    check_output(path, "table")
+
+
 _language = click.option("-l", "--language", required=True, help="An ISO 639 code, such as eng.")
 _output = click.option(
-    "-o", "--output", type=OUTPUT, required=True, metavar="TABLE", help="Where to save it."
+    "-o",
+    "--output",
+    type=Output(check=_check_table_output),
+    required=True,
+    metavar="TABLE",
+    help="Where to save it.",
 )
 _inner_characters = click.option(
     "--inner-characters", metavar="TEXT", help="What else than letters may stand inside a word."
@@ -52,7 +64,9 @@ def table() -> None:
     type=Input(lambda name: [grammar_file(name)]),
     help="A bundled language or a TOML file. Without it, one is learned.",
 )
-@click.option("--save-grammar", type=OUTPUT, help="Write the grammar here, to correct it.")
+@click.option(
+    "--save-grammar", type=Output(kind="grammar"), help="Write the grammar here, to correct it."
+)
 @click.option("--max-entries", type=click.IntRange(1), help="Keep only the most useful words.")
 @click.option("--format", type=click.Choice(FORMAT_NAMES), help="In place of the guess.")
 @click.option("--columns", help="As in word=A,segmentation=C or lemma=2,form=1.")
@@ -60,14 +74,17 @@ def table() -> None:
 @_inner_characters
 @click.option("--skip-bad-rows", is_flag=True, help="Drop a broken row, and go on.")
 @click.option(
-    "--dropped", type=OUTPUT, metavar="FILE", help="List the dropped rows, with file and line."
+    "--dropped",
+    type=Output(kind="report"),
+    metavar="FILE",
+    help="List the dropped rows, with file and line.",
 )
 def build(sources: tuple[str, ...], output: str, **options: Any) -> None:
     """Build a table from word lists, treebanks, other tables and bundled languages.
 
     A source may also be Hunspell's .dic file, simplemma:LANG, or an analyzer's output.
     """
-    with showing_progress():
+    with showing_progress(), together():
         built = MorphTable.build(sources, **options)
         built.save(output)
     click.echo(f"{built.report}\nSaved {len(built):,} entries to {output}.", err=True)
@@ -76,7 +93,11 @@ def build(sources: tuple[str, ...], output: str, **options: Any) -> None:
 @table.command()
 @click.argument("name", type=MODEL, metavar="TABLE")
 @click.option(
-    "-o", "--output", type=OUTPUT, metavar="FILE", help="A .tsv, .csv or .xlsx file to write."
+    "-o",
+    "--output",
+    type=Output(kind="sheet"),
+    metavar="FILE",
+    help="A .tsv, .csv or .xlsx file to write.",
 )
 def export(name: str, output: str | None) -> None:
     """Print each word and its morphemes, sorted."""

@@ -2,33 +2,56 @@
 
 import re
 import warnings
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import permutations
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from morphpiece.core.morphemes import bare
 from morphpiece.errors import MorphPieceError
-from morphpiece.evaluation.sentences import Sentence, sentences_of
-from morphpiece.io.delimiters import delimiters
-from morphpiece.io.documents import documents
+from morphpiece.io.documents import Document, Text, documents
 from morphpiece.io.files import StrPath
-from morphpiece.io.records import Record, records, top_lines
-from morphpiece.table.building.steps import stems_of
+from morphpiece.io.sheets import (
+    NO_HEADER,
+    Cells,
+    Record,
+    data_rows,
+    delimiters,
+    find_header,
+    records,
+    top_lines,
+)
+from morphpiece.table.entry import stems_of
 from morphpiece.table.report import BuildReport
 from morphpiece.table.resemblance import spells
 from morphpiece.table.rows import Segmentation
 from morphpiece.table.sources import read_rows
-from morphpiece.table.sources.columns import Roles, exact_share, pairs_in, roles_in_header
+from morphpiece.table.sources.columns import Roles, exact_share, is_split, pairs_in, roles_in_header
 from morphpiece.table.sources.conllu import CONLLU, lemma_morphemes, lemma_stems
-from morphpiece.table.sources.format import Cells
 
 _REMEDY = "give rows such as 'cats<TAB>cat/s' or 'cats<TAB>cat @@s', or CoNLL-U"
-_TOP_ROWS, _SAMPLE_ROWS, _MAX_COLUMNS = 20, 500, 6
+_AT_THE_TOP = "put # before a title, or the header word<TAB>morphemes above the data"
+_SAMPLE_ROWS, _MAX_COLUMNS = 500, 6
 _INFLECTING = ("NOUN", "VERB", "ADJ")
 _SURFACE_SHARE = 0.95
+_TEXT = re.compile(r"#\s*text\s*=\s*(.*\S)")
+_JOINT = re.compile(r"(?<=\w)[#+](?=\w)")
+_NUMBER, _FORM, _LEMMA, _TAG, _OTHER = 0, 1, 2, 3, 9
+
+
+class TaggedWord(NamedTuple):
+    form: str
+    lemma: str
+    tag: str
+
+
+class Sentence(NamedTuple):
+    text: str
+    words: list[TaggedWord]
 
 
 @dataclass(frozen=True)
@@ -64,10 +87,11 @@ def read_gold(path: StrPath, *, encoding: str | None = None) -> Gold:
         delimiter = (delimiters(top_lines(document, _SAMPLE_ROWS)) or ["\t"])[0]
         rows = list(records(document, delimiter))
         if 2 * sum(_is_token(row.cells) for row in rows) > len(rows):
-            tokens = _fitting(rows, _is_token, document.name, "a token with ten cells")
+            data = data_rows(rows, NO_HEADER, _is_token, document.name, _AT_THE_TOP)
+            tokens = _fitting(data, _is_token, document.name, "a token with ten cells")
             inflecting = (row.cells for row in tokens if row.cells[3] in _INFLECTING)
             gold.lemmas.extend(map(_form_and_lemma, inflecting))
-            gold.sentences.extend(sentences_of(document, tokens))
+            gold.sentences.extend(_sentences(document, tokens))
         elif lines := _as_they_stand(rows, document.name):
             gold.lines.extend(lines)
         else:
@@ -89,11 +113,9 @@ def _form_and_lemma(cells: Cells) -> tuple[str, str]:
 
 def _as_they_stand(rows: list[Record], name: str) -> list[tuple[str, list[str]]]:
     """SIGMORPHON's and surface segmentations keep their phrases and hyphens. Else empty."""
-    headers = [row for row in rows[:_TOP_ROWS] if roles_in_header(row.cells)]
-    roles = roles_in_header(headers[0].cells) if headers else None
-    if headers:
-        rows = [row for row in rows if row.line > headers[0].line and row.cells != headers[0].cells]
-    if not (found := _columns([row.cells for row in rows], roles)):
+    header = find_header(rows, roles_in_header)
+    below = [row.cells for row in rows if row.line > header.line]
+    if not (found := _columns(below, roles_in_header(header.cells))):
         return []
     text, split, mark = found
 
@@ -107,10 +129,11 @@ def _as_they_stand(rows: list[Record], name: str) -> list[tuple[str, list[str]]]
             else cells[split].replace("@@", "").split()
         )
 
-    def starts(cells: Cells) -> bool:
-        return fits(cells) and (mark in cells[split] or spells(cells[text], pieces(cells)))
+    def is_data(cells: Cells) -> bool | None:
+        return fits(cells) and is_split(cells[text], cells[split])
 
-    fitting = _fitting(rows, fits, name, "a text and its pieces", None if headers else starts)
+    data = data_rows(rows, header, is_data, name, _AT_THE_TOP)
+    fitting = _fitting(data, fits, name, "a text and its pieces")
     return [(row.cells[text], pieces(row.cells)) for row in fitting]
 
 
@@ -131,21 +154,13 @@ def _columns(rows: list[Cells], roles: Roles | None) -> tuple[int, int, str] | N
 
 
 def _fitting(
-    rows: list[Record],
-    fits: Callable[[Cells], bool],
-    name: str,
-    expected: str,
-    starts: Callable[[Cells], bool] | None = None,
+    data: Iterable[Record], fits: Callable[[Cells], bool], name: str, expected: str
 ) -> list[Record]:
-    """The rows from the first that `starts` the data. Every one of them must fit."""
-    first = next((at for at, row in enumerate(rows[:_TOP_ROWS]) if (starts or fits)(row.cells)), 0)
-    for at, (line, cells, fault) in enumerate(rows):
-        if at < first or fault or not fits(cells):
-            text = repr(" ".join(cells)[:60])
-            if at >= first:
-                raise MorphPieceError(f"{name}:{line}: {fault or f'{text} is not {expected}'}")
-            warnings.warn(f"{name}:{line}: took {text} for a title or a header", stacklevel=1)
-    return rows[first:]
+    rows = list(data)
+    for row in rows:
+        if row.fault or not fits(row.cells):
+            raise MorphPieceError(f"{name}:{row.line}: {row.fault or f'{row} is not {expected}'}")
+    return rows
 
 
 def _listed_words(path: StrPath, encoding: str | None) -> list[tuple[str, list[str]]]:
@@ -163,3 +178,53 @@ def _listed_words(path: StrPath, encoding: str | None) -> list[tuple[str, list[s
     for message in report.warnings:
         warnings.warn(message, stacklevel=1)
     return [(row.word, list(map(bare, row.pieces))) for row in split]
+
+
+def _sentences(document: Document, tokens: Sequence[Record]) -> Iterator[Sentence]:
+    """Where no `# text` comment gives a sentence, it is put together from its tokens."""
+    lines = list(document.lines()) if isinstance(document, Text) else []
+    texts = {at: found[1] for at, line in enumerate(lines, 1) if (found := _TEXT.match(line))}
+    places, previous_line = list(texts), 0
+    for rows in _by_sentence([_as_written(row, lines) for row in tokens]):
+        written = list(_written(rows))
+        text = "".join(word.form + " " * is_spaced for word, is_spaced in written).rstrip()
+        above = bisect_left(places, rows[0].line) - 1
+        if above >= 0 and places[above] > previous_line:
+            text = texts[places[above]]
+        yield Sentence(text, [word for word, _ in written])
+        previous_line = rows[-1].line
+
+
+def _as_written(row: Record, lines: Sequence[str]) -> Record:
+    """Reading has taken quotes and invisible marks off the cells, but the text keeps them."""
+    cells = [cell.strip(" ") for cell in lines[row.line - 1].split("\t")] if lines else []
+    is_plain = len(cells) >= len(row.cells) and cells[_NUMBER] == row.cells[_NUMBER]
+    return row._replace(cells=cells) if is_plain else row
+
+
+def _by_sentence(tokens: Sequence[Record]) -> Iterator[list[Record]]:
+    rows: list[Record] = []
+    for row in tokens:
+        if "." in row.cells[_NUMBER]:
+            continue  # an empty node has no letters
+        if rows and _first(row) == 1 and not (len(rows) == 1 and "-" in rows[0].cells[_NUMBER]):
+            yield rows
+            rows = []
+        rows.append(row)
+    if rows:
+        yield rows
+
+
+def _first(row: Record) -> int:
+    return int(row.cells[_NUMBER].partition("-")[0])
+
+
+def _written(rows: Sequence[Record]) -> Iterator[tuple[TaggedWord, bool]]:
+    """Each word, and whether a space follows. Spanish `del` has the lemma and the tag of `de`."""
+    covered = 0
+    for at, row in enumerate(rows):
+        if _first(row) > covered:
+            covered = int(row.cells[_NUMBER].rpartition("-")[2])
+            head = rows[min(at + ("-" in row.cells[_NUMBER]), len(rows) - 1)].cells
+            word = TaggedWord(row.cells[_FORM], _JOINT.sub("", head[_LEMMA]), head[_TAG])
+            yield word, "SpaceAfter=No" not in row.cells[_OTHER]

@@ -10,7 +10,7 @@ from functools import cache
 import regex
 
 from morphpiece.core.language import orthography
-from morphpiece.evaluation.sentences import Sentence, TaggedWord
+from morphpiece.evaluation.gold import Sentence, TaggedWord
 from morphpiece.evaluation.subjects import Subject
 from morphpiece.io.progress import track
 

@@ -1,31 +1,43 @@
 """The one corpus reader: text, JSON Lines, CSV and Parquet, from files, folders and globs."""
 
-import codecs
 import glob
 import io
 import json
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from morphpiece.errors import MorphPieceError, require_extra
-from morphpiece.io.delimited import (
-    TOP_LINES,
-    Column,
+from morphpiece.io.files import PARTIAL, StrPath, path_list, reading
+from morphpiece.io.opening import (
+    BAD_BYTES,
+    MARK_BAD_BYTES,
     Line,
-    chosen_column,
-    column_cells,
-    headed_column,
-    is_header,
+    check_is_text,
+    decoded,
+    not_text,
+    numbered_lines,
+    open_unpacked,
+    seekable,
 )
-from morphpiece.io.files import StrPath, path_list, reading
-from morphpiece.io.opening import check_is_text, decoded, not_text, open_unpacked, seekable
+from morphpiece.io.sheets import (
+    MARKS,
+    NO_HEADER,
+    TOP_ROWS,
+    Cells,
+    Record,
+    data_rows,
+    delimiters,
+    find_header,
+    split_rows,
+)
 
 DOCUMENTS = ("line", "paragraph", "file")
+MAX_DOCUMENT_CHARACTERS = 100_000_000
 
 _KINDS = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
@@ -33,12 +45,18 @@ _KINDS = {
     ".txt": "text",
 }
 _WIDE = re.compile(rb"(?:[^\0]\0){2}|(?:\0[^\0]){2}")
-_MAX_HEADER = 10_000
+_HEADING = re.compile(r"[^\W\d][\w-]*|")
+_TOP_CHARACTERS = 10_000
 _PARQUET_ROWS = 256
-
-# No decoder gives a lone surrogate, so it tells a bad line without ending the reading.
-_BAD_BYTES = "\udcff"
-codecs.register_error("morphpiece.mark", lambda error: (_BAD_BYTES, getattr(error, "end", 0)))
+# What systems and programs leave in a folder, and what people write about its corpus.
+_LITTER = re.compile(
+    r"\.|~\$|__MACOSX|_SUCCESS|_(common_)?metadata$|_(started|committed)_|Thumbs\.db$|desktop\.ini$"
+)
+ABOUT = re.compile(
+    r"(?i)(readme([._-].*)?|(licen[cs]e|copying|citation|changelog)(\.(md|txt|rst|cff|bib))?"
+    r"|(?-i:NOTICE|AUTHORS)(\.md|\.txt)?|dataset_(infos?|dict)\.json"
+    r"|(md5|sha\d+|check)sums(\.txt)?|.*\.(md5|sha\d+))"
+)
 
 
 class CorpusRecord(NamedTuple):
@@ -66,17 +84,24 @@ def read_corpus(
 
 
 def corpus_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
-    """The files behind names, folders and globs. Hidden files in a folder are passed over."""
-    files: list[Path] = []
+    """The files behind names, folders and globs, each once.
+
+    A folder's hidden files are passed over. Its README and the like are left out with a warning.
+    """
+    files: dict[str, Path] = {}
     for path in path_list(paths):
-        matches = [str(path)] if os.path.lexists(path) else glob.glob(str(path), recursive=True)  # noqa: PTH207
+        matches = [str(path)]
+        if not os.path.lexists(path):
+            matches = glob.glob(str(path), recursive=True)  # noqa: PTH207
+            matches = [match for match in matches if not _is_litter(Path(match))]
         with reading(path):
-            found = dict.fromkeys(f for match in sorted(matches) for f in _within(Path(match)))
+            found = [file for match in sorted(matches) for file in _within(Path(match))]
         if not found:
             cause = "the folder has no files" if matches else "no such file"
             raise MorphPieceError(f"cannot read {path}: {cause}")
-        files += found
-    return files
+        for file in found:
+            files.setdefault(os.path.realpath(file), file)
+    return list(files.values())
 
 
 def read_records(
@@ -86,6 +111,8 @@ def read_records(
     _check_document(document)
     for file in open_unpacked(path):
         name = f"{path}{file.member}"
+        if file.member and not _is_corpus(Path(name)):
+            continue
         if file.stream.peek(5).startswith(b"PAR1\x15"):
             records = _parquet_records(file.stream, name, field)
         else:
@@ -117,8 +144,19 @@ def _within(path: Path) -> Iterator[Path]:
         yield path
         return
     for child in sorted(path.iterdir()):
-        if not child.name.startswith((".", "__MACOSX", "_SUCCESS")):
+        if _is_corpus(child):
             yield from _within(child)
+
+
+def _is_corpus(path: Path) -> bool:
+    if ABOUT.fullmatch(path.name) and not path.is_dir():
+        warnings.warn(f"left out {path}; to read it too, name it on its own", stacklevel=1)
+        return False
+    return not _is_litter(path)
+
+
+def _is_litter(path: Path) -> bool:
+    return bool(_LITTER.match(path.name)) or path.name.endswith(PARTIAL)
 
 
 def _text_records(
@@ -132,7 +170,7 @@ def _text_records(
     kind = _kind_by_name(name)
     # Only a line feed ends a line of text, but a spreadsheet may end its rows otherwise.
     newline = "" if kind == "table" else "\n"
-    with decoded(stream, encoding, errors="morphpiece.mark", newline=newline) as text:
+    with decoded(stream, encoding, errors=MARK_BAD_BYTES, newline=newline) as text:
         try:
             yield from _parsed(text, name, kind, field, document)
         except UnicodeError:  # UTF-16 without its byte order mark
@@ -151,62 +189,148 @@ def _parsed(
     text: io.TextIOWrapper, name: str, kind: str | None, field: str, document: str
 ) -> Iterator[CorpusRecord]:
     """By the name if it tells, or else by the first lines."""
-    lines: Iterator[Line] = enumerate(text, 1)
+    lines = numbered_lines(text, name, MAX_DOCUMENT_CHARACTERS)
     filled = (line for line in lines if not line[1].isspace())
     top = list(islice(filled, 1))
     if not top:
         return iter(())
     first, bad_bytes = top[0][1], not_text(text.encoding)
+    if document != "file" and "\n" not in first and "\r" in first.strip():
+        raise MorphPieceError(f"{name} ends its lines as old Macs did; save it with line feeds")
     if kind == "json" or (kind is None and _json_object(first) is not None):
         return (_json_record(*line, field, bad_bytes) for line in chain(top, filled))
     if kind == "text" and isinstance((_json_object(first) or {}).get(field), str):
-        warnings.warn(f"{name} is read as text; if it is JSON Lines, name it .jsonl", stacklevel=1)
-
-    column = None
-    if kind == "table":
-        top += islice(lines, TOP_LINES)
-        column = chosen_column(top, field, name)
-    elif document == "line" and len(first) < _MAX_HEADER and (found := headed_column(top, field)):
-        top += islice(lines, TOP_LINES)
-        column = found if is_header(found, top[1:]) else None
-    if column:
-        return _column_records(chain(top, lines), column, bad_bytes)
-    return _documents(chain(top, lines), document, bad_bytes)
+        raise MorphPieceError(f"{name} is named as text, and holds JSON Lines; name it .jsonl")
+    while len(top) < TOP_ROWS and len(top[-1][1]) < _TOP_CHARACTERS and (line := next(lines, None)):
+        top.append(line)
+    if kind == "table" or (document == "line" and _is_sheet(top, field)):
+        return _column_records(top, lines, name, field, bad_bytes)
+    return _documents(chain(top, lines), name, document, bad_bytes)
 
 
-def _documents(lines: Iterable[Line], document: str, bad_bytes: str) -> Iterator[CorpusRecord]:
+def _documents(
+    lines: Iterable[Line], name: str, document: str, bad_bytes: str
+) -> Iterator[CorpusRecord]:
     if document == "line":
         return (_line_record(*line, bad_bytes) for line in lines if not line[1].isspace())
     if document == "file":
-        return iter([_joined(lines, bad_bytes)])
+        return iter([_joined(lines, name, bad_bytes)])
     runs = groupby(lines, lambda line: line[1].isspace())
-    return (_joined(run, bad_bytes) for is_blank, run in runs if not is_blank)
+    return (_joined(run, name, bad_bytes) for is_blank, run in runs if not is_blank)
 
 
 def _line_record(number: int, line: str, bad_bytes: str) -> CorpusRecord:
-    if _BAD_BYTES in line:
+    if BAD_BYTES in line:
         return CorpusRecord(number, "", bad_bytes)
     return CorpusRecord(number, line.removesuffix("\n").removesuffix("\r"))
 
 
-def _joined(lines: Iterable[Line], bad_bytes: str) -> CorpusRecord:
+def _joined(lines: Iterable[Line], name: str, bad_bytes: str) -> CorpusRecord:
     run = iter(lines)
     number, first = next(run)
-    text = "".join(chain([first], (line for _, line in run)))
-    if (at := text.find(_BAD_BYTES)) >= 0:
+    joined = io.StringIO()
+    for line in chain([first], (line for _, line in run)):
+        if joined.tell() + len(line.rstrip("\r\n")) > MAX_DOCUMENT_CHARACTERS:
+            raise MorphPieceError(
+                f"{name}:{number}: the document has over {MAX_DOCUMENT_CHARACTERS:,} characters; "
+                "pass --document line"
+            )
+        joined.write(line)
+    text = joined.getvalue()
+    if (at := text.find(BAD_BYTES)) >= 0:
         return CorpusRecord(number + text.count("\n", 0, at), "", bad_bytes)
     ending = "\n" if text.endswith("\n") else "\r"
     return CorpusRecord(number, text.replace("\r\n", "\n").removesuffix(ending))
 
 
+def _is_sheet(top: Sequence[Line], field: str) -> bool:
+    """Whether a file is one although its name does not say so. Prose has commas too."""
+    marks = [mark for mark in MARKS if mark in top[0][1] and len(top[0][1]) < _TOP_CHARACTERS]
+    for mark in marks:
+        first, *rest = [row.cells for row in split_rows(top, mark, padded=False)] or [[]]
+        is_prose = mark != "\t" and any(cell.startswith(" ") for cell in first)
+        is_named = field.isdecimal() or _headed(first, field)
+        if is_named and not is_prose and all(len(row) == len(first) for row in rest[:1]):
+            return True
+    return field.isdecimal() and "\t" in top[0][1]
+
+
+def _headed(cells: Cells, field: str) -> list[int]:
+    """The columns that have the heading `field`: as it is written, or else in any case."""
+    names = [cell.strip() for cell in cells]
+    if field.isdecimal():  # a column's number, unless it cannot be, or pandas numbered the columns
+        is_heading = len(field) > 3 or "".join(names).isdecimal()
+    else:
+        is_heading = not "".join(names[:1]).isdecimal()
+    if field not in names:
+        names, field = [name.casefold() for name in names], field.casefold()
+    return [at for at, name in enumerate(names) if name == field and is_heading]
+
+
+def _chosen_column(top: Sequence[Line], name: str, field: str) -> tuple[str, Record, int]:
+    """The delimiter, the header and the column that `field` heads or numbers."""
+    usual = "\t" if ".tsv" in name.lower() else ","
+    headers = {
+        mark: find_header(split_rows(top, mark), lambda cells: _headed(cells, field))
+        for mark in usual + MARKS
+    }
+    if found := [mark for mark, header in headers.items() if header.line]:
+        mark = min(found, key=lambda mark: headers[mark].line)
+        column, *others = _headed(headers[mark].cells, field)
+        if others:
+            raise MorphPieceError(f"{name}: two columns are headed {field!r}; rename one")
+        return mark, headers[mark], column
+    marks = delimiters([line for _, line in top if not line.isspace()])
+    mark = marks[0] if marks and (usual == "," or field != "1") else usual
+    return mark, NO_HEADER, int(field) - 1 if field.isdecimal() and len(field) < 4 else -1
+
+
 def _column_records(
-    lines: Iterable[Line], column: Column, bad_bytes: str
+    top: Sequence[Line], lines: Iterable[Line], name: str, field: str, bad_bytes: str
 ) -> Iterator[CorpusRecord]:
-    for number, cell, problem in column_cells(lines, column):
-        if _BAD_BYTES in cell:
+    """Cells are kept to the letter, unless every line has a space after its delimiter."""
+    mark, header, column = _chosen_column(top, name, field)
+    if not (sample := list(split_rows(top, mark))):
+        return
+    widest = max(sample[:3], key=lambda row: _width(row.cells))
+    remedy = (
+        f"choose one of {[cell.strip() for cell in widest.cells]!r:.200} with --field, or a "
+        "number from 1 if there is no header; to read whole lines, name the file .txt"
+    )
+    if column < 0:
+        raise MorphPieceError(f"{name}:{widest.line}: no column is headed {field!r}; {remedy}")
+    width = len(header.cells or widest.cells)
+
+    def is_data(cells: Cells) -> bool | None:
+        if header.line:
+            return _width(cells) >= _width(header.cells)
+        return not _is_unnamed_header(cells, sample[-1].cells) or None
+
+    padded = all(f"{mark} " in line for _, line in top if mark in line) and width > 1
+    rows = split_rows(chain(top, lines), mark, padded=padded, limit=MAX_DOCUMENT_CHARACTERS)
+    if header.line:  # as it is split here, to know it when it is repeated
+        header = find_header(split_rows(top, mark, padded=padded), lambda c: _headed(c, field))
+    for number, cells, fault in data_rows(rows, header, is_data, name, remedy):
+        if fault:
+            yield CorpusRecord(number, "", f"{fault}; write a quote as two")
+        elif len(cells) <= column or any(map(str.strip, cells[width:])):
+            counted = "1 cell" if len(cells) == 1 else f"{len(cells)} cells"
+            problem = f"the row has {counted}, not {max(width, column + 1)}"
+            yield CorpusRecord(number, "", f"{problem}; put its text in quotes")
+        elif BAD_BYTES in (text := cells[column]):
             yield CorpusRecord(number, "", bad_bytes)
-        else:
-            yield CorpusRecord(number, cell, problem)
+        elif text.strip():
+            yield CorpusRecord(number, text.lstrip(" ") if padded else text)
+
+
+def _width(cells: Cells) -> int:
+    return max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=0)
+
+
+def _is_unnamed_header(first: Cells, other: Cells) -> bool:
+    """Bare names, above a row that has numbers or sentences. A short first line has a capital."""
+    are_names = [all(_HEADING.fullmatch(cell.strip()) for cell in row) for row in (first, other)]
+    return are_names == [True, False] and (len(first) > 1 or first[0].islower())
 
 
 def _json_object(line: str) -> dict[str, Any] | None:
@@ -217,7 +341,7 @@ def _json_object(line: str) -> dict[str, Any] | None:
 
 
 def _json_record(number: int, line: str, field: str, bad_bytes: str) -> CorpusRecord:
-    if _BAD_BYTES in line:
+    if BAD_BYTES in line:
         return CorpusRecord(number, "", bad_bytes)
     try:
         record = json.loads(line)

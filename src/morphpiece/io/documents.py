@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from morphpiece.errors import MorphPieceError
+from morphpiece.errors import MorphPieceError, require_extra
 from morphpiece.io.files import StrPath, reading
 from morphpiece.io.opening import (
     check_is_text,
@@ -19,9 +19,10 @@ from morphpiece.io.opening import (
     open_unpacked,
     seekable,
 )
-from morphpiece.io.sheets import openpyxl_for
 
 MAX_ROW_CHARACTERS = 100_000
+MAX_WORKSHEET_ROWS = 1_048_576
+MAX_WORKSHEET_COLUMNS = 256
 
 _BLOCK_CHARACTERS = 1 << 16
 
@@ -83,13 +84,17 @@ def documents(path: StrPath, encoding: str | None = None) -> Iterator[Document]:
         # Unpack before parsing, so that a damaged or swollen archive is refused at once.
         with reading(path), seekable(file.stream) as stream:
             if file.is_workbook:
-                yield from worksheets(stream, name)
+                yield from _worksheets(stream, name)
             else:
                 check_is_text(stream, name)
                 yield Text(name, stream, encoding)
 
 
-def worksheets(stream: IO[bytes], name: str) -> Iterator[Worksheet]:
+def openpyxl_for(path: StrPath) -> Any:
+    return require_extra("openpyxl", "xlsx", f"the workbook {path}")
+
+
+def _worksheets(stream: IO[bytes], name: str) -> Iterator[Worksheet]:
     load = partial(openpyxl_for(name).load_workbook, stream, read_only=True)
     with _reading_workbook(name):
         values, formulas = load(data_only=True), load()
@@ -105,7 +110,13 @@ def _sheet_rows(values: Any, formulas: Any, name: str) -> Iterator[tuple[object,
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # some writers state a wrong size, which would cut rows off
     with _reading_workbook(name):
-        for computed, typed in zip(values.values, formulas.values, strict=True):
+        rows = zip(values.values, formulas.values, strict=True)
+        for number, (computed, typed) in enumerate(rows, 1):
+            if len(typed) > MAX_WORKSHEET_COLUMNS or number > MAX_WORKSHEET_ROWS:
+                raise MorphPieceError(
+                    f"{name}:{number}: a worksheet may have {MAX_WORKSHEET_COLUMNS} columns and "
+                    f"{MAX_WORKSHEET_ROWS:,} rows; delete those beyond, even if they look empty"
+                )
             pairs = zip(computed, typed, strict=True)
             yield tuple(formula if value is None else value for value, formula in pairs)
 
@@ -115,5 +126,7 @@ def _reading_workbook(name: str) -> Iterator[None]:
     warnings.filterwarnings("ignore", module="openpyxl")  # they are about styles
     try:
         yield
+    except (MorphPieceError, MemoryError):
+        raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise MorphPieceError(f"{name} is a damaged workbook; save it again") from error

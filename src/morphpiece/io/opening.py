@@ -1,5 +1,6 @@
 """The one way to open a user's file: unpacked, whatever its name says, and then decoded."""
 
+import codecs
 import io
 import json
 import math
@@ -10,11 +11,15 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath, reading
+
+Line = tuple[int, str]
+"""A line's number, and the line with its end."""
 
 MAX_NESTING = 3
 MAX_EXPANSION = 200
@@ -32,6 +37,11 @@ _FOREIGN = {
     rb"(?s).{257}ustar[\0 ]": "a tar archive",
     rb"PK\x03\x04": "an Office or OpenDocument file",
 }
+
+BAD_BYTES = "\udcff"
+"""No decoder gives a lone surrogate, so it tells a bad line without ending the reading."""
+MARK_BAD_BYTES = "morphpiece.mark"
+codecs.register_error(MARK_BAD_BYTES, lambda error: (BAD_BYTES, getattr(error, "end", 0)))
 
 
 @dataclass(frozen=True)
@@ -91,9 +101,20 @@ def decoded(
     return text
 
 
+def numbered_lines(text: io.TextIOWrapper, name: str, limit: int) -> Iterator[Line]:
+    """A line of over `limit` characters is refused before the rest of it is read."""
+    for item in enumerate(iter(partial(text.readline, limit + len("\r\n")), ""), 1):
+        number, line = item
+        if len(line) > limit and line[limit:].strip("\r\n"):
+            raise MorphPieceError(
+                f"{name}:{number}: the line has over {limit:,} characters; cut it into shorter ones"
+            )
+        yield item
+
+
 def not_text(encoding: str) -> str:
     """What to say of a line that `decoded` could not read."""
-    remedy = "save it as UTF-8, or name its encoding, as in --encoding cp1252"
+    remedy = "save it as UTF-8, or read a corpus or a source with --encoding cp1252 or the like"
     return f"this is not {encoding.upper().removesuffix('-SIG')} text; {remedy}"
 
 

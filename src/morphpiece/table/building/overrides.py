@@ -9,23 +9,33 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from morphpiece.core.morphemes import MAX_MORPHEMES, Role, checked_morphemes, role_of
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.delimiters import delimiters
-from morphpiece.io.documents import Document, documents
+from morphpiece.io.documents import Document, Text, documents
 from morphpiece.io.files import StrPath, path_list
-from morphpiece.io.records import Record, records, top_lines
-from morphpiece.table.building.steps import stems_of
-from morphpiece.table.entry import Entry
+from morphpiece.io.sheets import (
+    Cells,
+    Record,
+    data_rows,
+    delimiters,
+    find_header,
+    records,
+    top_lines,
+)
+from morphpiece.table.entry import Entry, stems_of
 from morphpiece.table.resemblance import folded, resembles, spells
-from morphpiece.table.sources.columns import roles_in_header
+from morphpiece.table.sources.columns import is_split, role_of_heading, roles_in_header
 
 Morphemes = tuple[str, ...]
 
 _BAN = re.compile(r"!\s*(#[^\s#]+|[^\s#]+#)")
 _COMMENT = re.compile(r"\s#(\s.*)?$")
-_FIRST_CELL = re.compile(r"[^\s;,]* *[\t;,]")
+_FIRST_CELL = re.compile(r"[^\s;,|]* *[\t;,|]")
+_MARKUP = re.compile(r"^[*_=>\[`\"]|[:*\]`\"]$|^[\W_]+$")
+_TITLES = ("overrides", "corrections", "exceptions", "fixes")
+_REMEDY = "put # before a title, or the header word<TAB>morphemes above the first rule"
 _SAMPLE_ROWS = 100_000
 
 
@@ -105,23 +115,36 @@ def _longest_run(
 
 
 def read_overrides(paths: StrPath | Iterable[StrPath], *, encoding: str | None = None) -> Overrides:
-    """Read one file or several. Two rules that disagree about a word are an error."""
+    """Read one file or several. Two rules that disagree about a word are an error.
+
+    They are in Unicode, whatever the encoding of the sources that they correct.
+    """
     entries: dict[str, Entry] = {}
     banned = set()
     for path in path_list(paths):
-        for document in documents(path, encoding):
-            for at, record in enumerate(records(document, _delimiter(document))):
-                if at == 0 and _is_title(record):
-                    continue
+        for document in documents(path):
+            for record in _rule_rows(document):
                 try:
                     rule = _rule(record, document.name)
                     if isinstance(rule, str):
                         banned.add(rule)
-                    elif rule:
+                    else:
                         _add(rule, entries)
                 except MorphPieceError as error:
                     raise MorphPieceError(f"{document.name}:{record.line}: {error}") from None
     return Overrides(entries, frozenset(banned))
+
+
+def _rule_rows(document: Document) -> Iterator[Record]:
+    rows = list(records(document, _delimiter(document)))
+    header = find_header(rows, lambda cells: "segmentation" in (roles_in_header(cells) or ()))
+    lines = document.lines() if isinstance(document, Text) else ()
+    has_comment = next(filter(None, map(str.strip, lines)), "").startswith("#")
+    is_data = partial(_is_rule, may_be_title=not has_comment)
+    columns = list((roles_in_header(header.cells) or {}).values())
+    for row in data_rows(rows, header, is_data, document.name, _REMEDY):
+        cells = ["".join(row.cells[at : at + 1]) for at in columns]
+        yield row._replace(cells=cells) if cells else row
 
 
 def _delimiter(document: Document) -> str:
@@ -130,19 +153,27 @@ def _delimiter(document: Document) -> str:
     return (delimiters([start[0] for start in starts]) or ["\t"])[0]
 
 
-def _is_title(record: Record) -> bool:
-    """A phrase with a capital, in which the later words are no morphemes of the first."""
-    first, *rest = record.cells[0].split() or [""]
-    is_phrase = len(record.cells) == 1 and rest and "#" not in record.cells[0]
-    return bool(is_phrase) and first[0].isupper() and not spells(first, rest)
+def _is_rule(cells: Cells, may_be_title: bool) -> bool | None:
+    """A word alone is kept whole, but at the top and with a capital it may be a title."""
+    word, *pieces = _COMMENT.sub("", " ".join(cells[:2])).split() or [""]
+    if word.startswith("!") or not cells[0]:
+        return True
+    if _MARKUP.search(word):
+        return False
+    if not pieces:
+        is_heading = word.lower() in _TITLES or role_of_heading(word)
+        return None if is_heading or (may_be_title and word[0].isupper()) else True
+    if len(cells) > 1:
+        return is_split(cells[0], " ".join(pieces))
+    if "#" in "".join(pieces) or spells(word, pieces):
+        return True
+    return False if word[0].isupper() else None
 
 
-def _rule(record: Record, source: str) -> Entry | str | None:
-    """An entry, a banned affix, or nothing for a header. A third column is for notes."""
+def _rule(record: Record, source: str) -> Entry | str:
+    """An entry or a banned affix. A third column is for notes."""
     if record.fault:
         raise MorphPieceError(f"{record.fault}; close it")
-    if roles_in_header(record.cells):
-        return None
     text = " ".join(record.cells[:2])
     first, *pieces = text.split() or [""]
     if "".join(pieces).replace("#", "") != first:  # else a lone # is a compound's joint
@@ -154,10 +185,19 @@ def _rule(record: Record, source: str) -> Entry | str | None:
     if not record.cells[0]:
         raise MorphPieceError("the word is missing; put it in the first column")
     word, *morphemes = text.split()
+    if record.cells[1:2] == [record.cells[0].replace(" ", "")] != record.cells[:1]:
+        raise MorphPieceError(f"{record.cells[0]!r} is no word; put the word in the first column")
+    if _MARKUP.search(word):
+        raise MorphPieceError(f"{word!r} is no word; put # before a title or a comment")
     if role_of(word) is not Role.STEM:
         raise MorphPieceError(f"{word!r} is an affix; to ban it, write !{word}")
     if any(mark in piece and mark not in word for mark in "+|/-" for piece in morphemes):
         raise MorphPieceError("join morphemes with spaces and mark affixes, as in un# do #ing")
+    is_phrase = " " in record.cells[0] and "#" not in text and word[0].isupper()
+    if is_phrase and not spells(word, morphemes or [word]):
+        raise MorphPieceError(
+            f"{text!r} could be a heading; put # before it, or else a tab after the word"
+        )
     split = checked_morphemes(word, morphemes or [word])
     if not all(resembles(stem, word) for stem in stems_of(split)):
         message = f"{source}:{record.line}: {' '.join(split)!r} does not spell {word!r}"

@@ -6,8 +6,8 @@ from itertools import combinations, permutations
 import regex
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.sheets import Cells, Record, find_header
 from morphpiece.table.resemblance import folded, resembles, spells
-from morphpiece.table.sources.format import Cells
 from morphpiece.table.sources.lists import pieces_of
 
 Roles = dict[str, int]
@@ -54,33 +54,47 @@ def parse_choice(choice: str) -> list[tuple[str | None, str]]:
     return [(role, part[2].strip()) for role, part in zip(roles, parts, strict=True)]
 
 
-def chosen_columns(names: Sequence[str], top: Sequence[Cells]) -> tuple[list[int], int | None]:
-    """The columns with these headings, numbers or letters, and the header's row if it was used."""
-    headings = [folded(name) for name in names if not name.isdecimal()]
+def chosen_columns(names: Sequence[str], top: Sequence[Record]) -> tuple[list[int], Record]:
+    """The columns with these headings, numbers or letters, and the header if one was named."""
+    headings = {folded(name) for name in names if not name.isdecimal()}
     # What may be a column's letter need not be in the header, beside a heading that is.
-    needed = {name for name in headings if not _LETTERS.fullmatch(name.upper())} or set(headings)
-    for row, cells in enumerate(top):
-        found = [folded(cell) for cell in cells]
-        if needed and needed <= set(found):
-            headed = set(headings) & set(found)
-            return [
-                found.index(folded(name)) if folded(name) in headed else _position(name)
-                for name in names
-            ], row
-    return [_position(name) for name in names], None
+    needed = {name for name in headings if not _LETTERS.fullmatch(name.upper())} or headings
+    header = find_header(top, lambda cells: needed and needed <= set(map(folded, cells)))
+    found = {folded(cell): at for at, cell in reversed(list(enumerate(header.cells)))}
+    headed = headings & found.keys()
+    return [found[folded(n)] if folded(n) in headed else _position(n) for n in names], header
 
 
 def _position(name: str) -> int:
     if name.isdecimal() and int(name) > 0:
         return int(name) - 1
     if _LETTERS.fullmatch(name.upper()):
-        return (
-            sum(26**power * (ord(letter) - 64) for power, letter in enumerate(name.upper()[::-1]))
-            - 1
-        )
+        letters = enumerate(reversed(name.upper()))
+        return sum(26**power * (ord(letter) - ord("@")) for power, letter in letters) - 1
     raise UnclearColumns(
         f"no column is headed {name!r}; give a heading, a number from 1 or a letter"
     )
+
+
+def used_columns(rows: Iterable[Cells]) -> list[int]:
+    return sorted({at for row in rows for at, cell in enumerate(row) if cell})
+
+
+def is_split(word: str, cell: str) -> bool | None:
+    """Whether these are a word and its pieces, or a heading. None if they may be either."""
+    pieces = pieces_of(word, cell)
+    is_marked = any(mark in cell for mark in ("+", "#", "@@"))
+    if is_marked or folded(word) == folded(cell) or (len(pieces) > 1 and spells(word, pieces)):
+        return True
+    if is_heading(word, cell):
+        return False
+    return len(pieces) > 1 or is_related(word, cell) or None
+
+
+def is_heading(first: str, second: str) -> bool:
+    """Of two cells that are not alike: as in `Wort, Zerlegung` and `exported:, 2024-05-01`."""
+    are_capitalised = first[:1].isupper() and (" " in first or not second[:1].islower())
+    return are_capitalised or first.endswith(":") or not any(map(str.isalpha, second))
 
 
 def pairs_in(rows: Iterable[Cells], first: int, second: int) -> list[tuple[str, str]]:

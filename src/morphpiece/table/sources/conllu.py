@@ -8,11 +8,10 @@ import regex
 
 from morphpiece.core.language import orthography
 from morphpiece.core.morphemes import MAX_MORPHEMES, Role, marked
-from morphpiece.io.records import Record
+from morphpiece.io.sheets import Cells, Record
 from morphpiece.table.rows import Inflection, Row, Segmentation
 from morphpiece.table.sources.format import (
     BrokenRow,
-    Cells,
     Format,
     Noise,
     Origin,

@@ -2,18 +2,38 @@
 
 import math
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.delimiters import FIRST_SPACE, delimiters
 from morphpiece.io.documents import Document, Worksheet, documents
 from morphpiece.io.files import StrPath
-from morphpiece.io.records import Record, records, top_lines
-from morphpiece.table.sources.count_columns import CountColumns, find_columns, is_number
+from morphpiece.io.sheets import (
+    FIRST_SPACE,
+    Cells,
+    Record,
+    data_rows,
+    delimiters,
+    find_header,
+    records,
+    top_lines,
+)
+from morphpiece.table.resemblance import folded
+from morphpiece.table.sources.columns import UnclearColumns, chosen_columns, used_columns
 
-_TOP_ROWS = 50
+_REMEDY = "add a header such as word,count, or pass --count-columns word=1,count=2"
+_NUMBER = re.compile(r"-?\d[\d\s.,']*(?:[eE][-+]?\d+)?%?")
+_CHOICE = re.compile(r"(?=.*\bword=([^,]+))(?=.*\bcount=([^,]+))[^,]*,[^,]*|([^,=]+),([^,=]+)")
+# Of the headings for one role, those of an earlier group win.
+_WORD_HEADINGS = ("word wordform form", "token term type item", "lemma")
+_COUNT_HEADINGS = (
+    "count wordcount freqcount occurrence absolutefrequency rawfrequency",
+    "frequency freq wordfrequency",
+    "n f total hit",
+)
+_RANK_HEADINGS = ("rank id index no nr row position",)
+_LEAST_RANKS = 6
+_SAMPLE_ROWS = 50
 # Not 1.200, which may well be twelve hundred.
 _COUNT = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)\d+(?:\.\d*)?(?:[eE][-+]?\d+)?")
 _NO_VALUE = re.compile(r"(?i)n/?a|nan|null|none|unknown|[\W\d].*")
@@ -43,26 +63,40 @@ def read_counts(
 def _document_counts(document: Document, choice: str | None) -> Iterator[tuple[str, float]]:
     delimiter = _delimiter(document)
     rows = records(document, delimiter)
-    top = list(islice(rows, _TOP_ROWS))
+    top = list(islice(rows, _SAMPLE_ROWS))
     if delimiter == FIRST_SPACE and _has_more_columns(top):
         top, rows = list(map(_at_every_space, top)), map(_at_every_space, rows)
-    if not (columns := find_columns(top, choice, document.name)):
-        return
-    may_be_title = not columns.header
-    for line, cells, fault in chain(top, rows):
-        if line < columns.header_line or cells == columns.header:
-            continue
-        word, count = ("".join(cells[at : at + 1]) for at in (columns.word, columns.count))
-        text = repr(" ".join(cells)[:60])
-        if may_be_title and not _NO_VALUE.fullmatch(count):
-            warnings.warn(
-                f"{document.name}:{line}: took {text} for a title or a header", stacklevel=1
-            )
-            continue
-        may_be_title = False
-        if fault or not word or not _COUNT.fullmatch(count) or _spills(cells, columns, delimiter):
+    header, chosen, name = find_header(top, _is_header), None, document.name
+    place = name
+    try:
+        if choice:
+            chosen, named = chosen_columns(_chosen_names(choice), top)
+            header = named if named.line else header
+        body = [row for row in top if row.line > header.line and _has_number(row.cells)]
+        if not body:
+            return
+        place, sample = f"{name}:{body[0].line}", [row.cells for row in body]
+        numbers = _number_columns(sample, header.cells)
+        word_at, count_at = chosen or _guessed_columns(sample, numbers, header.cells)
+    except UnclearColumns as error:
+        raise MorphPieceError(f"{place}: {error}; {_REMEDY}") from None
+
+    def is_data(cells: Cells) -> bool:
+        return bool((_NUMBER if header.line else _NO_VALUE).fullmatch(_cell(cells, count_at)))
+
+    def is_cut(cells: Cells) -> bool:
+        """Whether the delimiter may have cut a number in two, as in `the,5,000`."""
+        beside = {count_at + 1, len(header.cells or cells)} - {word_at, *numbers}
+        return delimiter in (",", FIRST_SPACE) and any(
+            _is_number(_cell(cells, at)) for at in beside
+        )
+
+    for row in data_rows(chain(top, rows), header, is_data, name, "put # before a title"):
+        word, count = _cell(row.cells, word_at), _cell(row.cells, count_at)
+        is_count = _COUNT.fullmatch(count) and not (len(row.cells) > 2 and is_cut(row.cells))
+        if row.fault or not word or not is_count:
             raise MorphPieceError(
-                f"{document.name}:{line}: {text} is no word and count; write the count in plain "
+                f"{name}:{row.line}: {row} is no word and count; write the count in plain "
                 "digits, as in 1200 or 0.5, or choose other columns with --count-columns"
             )
         yield word, float(count)
@@ -71,10 +105,10 @@ def _document_counts(document: Document, choice: str | None) -> Iterator[tuple[s
 def _delimiter(document: Document) -> str:
     if isinstance(document, Worksheet):
         return "\t"
-    lines = top_lines(document, _TOP_ROWS)
+    lines = top_lines(document, _SAMPLE_ROWS)
     telling = [" " if _COMMAS_IN_NUMBER.fullmatch(line) else line for line in lines]
     # A list with spaces may count the comma itself, and a title may have one.
-    spaced = [line for line in lines if any(map(is_number, line.split()[:2]))]
+    spaced = [line for line in lines if any(map(_is_number, line.split()[:2]))]
     marks = [mark for mark in delimiters(telling) if mark == "\t" or not _is_rare(mark, spaced)]
     return marks[0] if marks else FIRST_SPACE
 
@@ -92,15 +126,74 @@ def _at_every_space(record: Record) -> Record:
     return record._replace(cells=" ".join(record.cells).split())
 
 
-def _spills(cells: Sequence[str], columns: CountColumns, delimiter: str) -> bool:
-    """Whether the delimiter may have cut a number in two, as in `the,5,000`."""
-    if delimiter not in (",", FIRST_SPACE) or len(cells) == 2:
+def _chosen_names(choice: str) -> list[str]:
+    if not (match := _CHOICE.fullmatch(choice)):
+        raise MorphPieceError(f"cannot tell two columns from {choice!r}; write word=1,count=2")
+    return [name.strip() for name in match.groups() if name]
+
+
+def _is_header(cells: Cells) -> bool:
+    roles = (_WORD_HEADINGS, _COUNT_HEADINGS, _RANK_HEADINGS)
+    return sum(bool(_headed(cells, role)) for role in roles) > 1 and not _has_number(cells)
+
+
+def _is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def _has_number(cells: Cells) -> bool:
+    return len(cells) > 1 and any(map(_is_number, cells))
+
+
+def _headed(header: Cells, groups: Sequence[str]) -> list[int]:
+    names = [folded(cell.partition("(")[0]).removesuffix("s") for cell in header]
+    found = ([at for at, name in enumerate(names) if name in group.split()] for group in groups)
+    return next(filter(None, found), [])
+
+
+def _cell(cells: Cells, at: int) -> str:
+    return cells[at] if at < len(cells) else ""
+
+
+def _number_columns(rows: Sequence[Cells], header: Cells) -> list[int]:
+    used = used_columns(row[: len(header) or None] for row in rows)
+    return [at for at in used if 2 * sum(_is_number(_cell(row, at)) for row in rows) > len(rows)]
+
+
+def _guessed_columns(rows: Sequence[Cells], numbers: Sequence[int], header: Cells) -> list[int]:
+    count, used = _count_column(rows, numbers, header), used_columns(rows)
+    texts = [at for at in used if at != count and at not in numbers]
+    beside_count = [at for at in used[:2] if at in texts and count in used[:2]]
+    found = _headed(header, _WORD_HEADINGS) or beside_count or texts
+    if len(found) != 1:
+        raise UnclearColumns(f"{'several columns' if found else 'no column'} could hold the words")
+    return [found[0], count]
+
+
+def _count_column(rows: Sequence[Cells], numbers: Sequence[int], header: Cells) -> int:
+    headed = _headed(header, _COUNT_HEADINGS)
+    others = _headed(header, _RANK_HEADINGS) + _headed(header, _WORD_HEADINGS)
+    found = headed or [at for at in numbers if at not in others]
+    if not found:
+        raise UnclearColumns("no column holds counts")
+    first, *rest = ([_cell(row, at) for row in rows] for at in found)
+    if not all(_are_proportional(first, other) for other in rest):
+        places = " or ".join(str(at + 1) for at in found)
+        raise UnclearColumns(f"the counts could be in column {places}, or be cut in two")
+    if not headed and len(first) >= _LEAST_RANKS and _are_ranks(first):
+        raise UnclearColumns(f"column {found[0] + 1} could hold ranks, and no counts")
+    return found[0]
+
+
+def _are_proportional(first: Cells, second: Cells) -> bool:
+    """As counts and their shares are."""
+    try:
+        ratios = [float(b.rstrip("%")) / float(a) for a, b in zip(first, second, strict=True)]
+    except (ValueError, ZeroDivisionError):
         return False
-    beside = (columns.count + 1, len(columns.header) or len(cells))
-    return any(
-        at < len(cells)
-        and at != columns.word
-        and at not in columns.numbers
-        and is_number(cells[at])
-        for at in beside
-    )
+    is_steady = all(math.isclose(ratio, ratios[0], rel_tol=0.05) for ratio in ratios)
+    return is_steady and ratios[0] > 0 and len(set(first)) > 1
+
+
+def _are_ranks(cells: Cells) -> bool:
+    return any(cells == [str(at) for at in range(start, start + len(cells))] for start in (0, 1))

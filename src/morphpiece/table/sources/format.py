@@ -1,19 +1,15 @@
 """What every format's reader is made of."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from morphpiece.core.morphemes import MAX_MORPHEMES, MAX_WORD_CHARACTERS, checked_morphemes
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.records import Record
+from morphpiece.io.sheets import Cells, Record
 from morphpiece.table.rows import Row, Segmentation
 
-Cells = Sequence[str]
-
-# Wiktionary's links end in a section (`dose#verb`), and its Cyrillic headwords show stress.
-_WIKTIONARY_MARKUP = re.compile(r"(?<=.)#.+|(?<=[аеёиоуыэюяіїєъАЕЁИОУЫЭЮЯІЇЄЪ])[\u0300\u0301]")
+_DOUBT = frozenset("*∗†‡✝?!%°^~⁺¹²³⁴⁵⁶⁷⁸⁹()[]{}<>⟨⟩")
 
 
 class Noise(Exception):
@@ -56,19 +52,10 @@ def checked_word(cell: str) -> str:
     return cell
 
 
-def wiktionary_word(cell: str) -> str:
-    if cell.isalpha():
-        return checked_word(cell)
-    word = checked_word(_WIKTIONARY_MARKUP.sub("", cell))
-    if word.strip("-") != word:
-        raise Noise("an affix, not a word")
-    return word
-
-
-def wiktionary_affix(cell: str) -> str:
-    if not cell.strip("-"):
-        raise Noise("empty affix")
-    return wiktionary_word(cell.strip("-"))
+def check_attested(word: str, base: str) -> None:
+    """Dictionaries mark what is doubtful or old, as in `*lurked`, `†spake` and `lurk(ed)`."""
+    if not (word + base).isalpha() and _DOUBT.intersection(word) != _DOUBT.intersection(base):
+        raise Noise("marked as doubtful or old")
 
 
 def marked_row(word: str, morphemes: Sequence[str], origin: Origin) -> Segmentation:

@@ -2,30 +2,43 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.delimiters import FIRST_SPACE, WHOLE_LINE, delimiters
 from morphpiece.io.documents import Document, Worksheet
-from morphpiece.io.records import Record, records, top_lines
-from morphpiece.table.sources import columns, lists, morphynet, unimorph
+from morphpiece.io.sheets import (
+    FIRST_SPACE,
+    NO_HEADER,
+    TOP_ROWS,
+    WHOLE_LINE,
+    Cells,
+    Record,
+    delimiters,
+    find_header,
+    records,
+    top_lines,
+)
+from morphpiece.table.resemblance import folded
+from morphpiece.table.sources import columns, lists, wiktionary
 from morphpiece.table.sources.columns import REMEDY, Roles, UnclearColumns
 from morphpiece.table.sources.conllu import CONLLU
-from morphpiece.table.sources.format import Cells, Format
-from morphpiece.table.sources.morfessor import ANNOTATIONS, MORFESSOR
-from morphpiece.table.sources.morphemepiece import MORPHEMEPIECE
-from morphpiece.table.sources.sigmorphon import SIGMORPHON
+from morphpiece.table.sources.format import Format
+from morphpiece.table.sources.lists import ANNOTATIONS, MORFESSOR
 
-_FIXED = (CONLLU, morphynet.DERIVATIONS, morphynet.INFLECTIONS, unimorph.DERIVATIONS, MORFESSOR)
-_NOTATIONS = (SIGMORPHON, MORPHEMEPIECE, lists.EXPORT)
+_FIXED = (
+    CONLLU,
+    wiktionary.MORPHYNET_DERIVATIONS,
+    wiktionary.MORPHYNET_INFLECTIONS,
+    wiktionary.UNIMORPH_DERIVATIONS,
+    MORFESSOR,
+)
+_NOTATIONS = (lists.SIGMORPHON, lists.MORPHEMEPIECE, lists.EXPORT)
 _SPLITS = {format.name: format for format in (*_NOTATIONS, lists.SEGMENTATIONS)}
 _PLAIN = (lists.SEGMENTATIONS, lists.FORMS, lists.EXPORT, lists.JOINED_WORDS)
 FORMAT_NAMES = tuple(sorted({format.name for format in (*_FIXED, *_NOTATIONS, *_PLAIN)}))
 
 _SAMPLE_ROWS = 500
-_TOP_ROWS = 20
 _MAX_ANNOTATIONS = 10_000
 _MAX_GUESSED_COLUMNS = 12
 
@@ -38,15 +51,34 @@ class Layout:
     width: int | None
     """How many cells a row may have, if the columns were not chosen by the user."""
     delimiter: str = "\t"
-    first_line: int = 1
-    """What stands above is a title or a header."""
-    header: Cells = ()
-    guessed_top: bool = False
-    """Whether rows were taken for a title or a header by their look alone."""
+    header: Record = NO_HEADER
+    lemmas: frozenset[str] = frozenset()
+    """Those that have several forms, and so are no heading."""
 
     @property
     def is_plain(self) -> bool:
         return self.format in _PLAIN
+
+    def is_data(self, row: Cells) -> bool | None:
+        """None for a row such as `go, went`, unless the user has chosen the columns."""
+        if len(row) <= max(self.columns) or sum(map(bool, row)) < min(2, len(self.columns)):
+            return False
+        cells = [row[column] for column in self.columns]
+        if (is_known := self.format.recognises(cells)) or self.format in _FIXED:
+            return is_known
+        if len(cells) == 1:
+            is_title = cells[0][0].isupper() and " " in cells[0]
+            return not is_title and columns.role_of_heading(cells[0]) is None
+        first, second, *features = cells
+        if self.format in _SPLITS.values():
+            verdict = columns.is_split(first, second)
+        elif first in self.lemmas or first == second or columns.is_related(first, second):
+            verdict = True
+        elif features:
+            verdict = wiktionary.is_features(features[0]) and not columns.role_of_heading(first)
+        else:
+            verdict = False if columns.is_heading(first, second) else None
+        return True if verdict is None and self.width is None else verdict
 
 
 def find_layout(document: Document, format: str | None, choice: str | None) -> Layout:
@@ -80,44 +112,44 @@ def _delimiters(document: Document) -> list[str]:
     found = delimiters([line.strip() for line in lines])
     if lines and 2 * sum(MORFESSOR.recognises([line]) for line in lines) > len(lines):
         return [WHOLE_LINE, *found]
-    return found or [WHOLE_LINE, FIRST_SPACE]
+    if found := [mark for mark in found if mark != "|"]:
+        return found
+    return [mark for mark in "|/" if _parts_columns(mark, lines)] or [WHOLE_LINE, FIRST_SPACE]
+
+
+def _parts_columns(mark: str, lines: Sequence[str]) -> bool:
+    """As in `cats|cat+s`, where two cells start alike, and not as in `cat|s`."""
+    rows = [Record(at, line.split(mark)) for at, line in enumerate(lines, 1)]
+    starts = ([folded(cell)[:2] for cell in row.cells] for row in rows)
+    alike = sum(any(a == b != "" for a, b in pairwise(row)) for row in starts)
+    return 2 * alike > len(rows) or bool(find_header(rows, columns.roles_in_header).line)
 
 
 def _sample(document: Document, delimiter: str) -> list[Record]:
     """Unsplit words say nothing of a format, and a sorted list may start with thousands."""
     rows = records(document, delimiter)
-    top = list(islice(rows, _TOP_ROWS))
+    top = list(islice(rows, TOP_ROWS))
     telling = (row for row in rows if len(row.cells) != 2 or row.cells[0] != row.cells[1])
     return [*top, *islice(telling, _SAMPLE_ROWS)]
 
 
 def _layout(sample: Sequence[Record], format: str | None, choice: str | None) -> Layout:
-    top = [record.cells for record in sample[:_TOP_ROWS]]
-    header = next((row for row, cells in enumerate(top) if columns.roles_in_header(cells)), None)
-    chosen = None
+    header = find_header(sample, columns.roles_in_header)
     if choice:
         roles, names = zip(*columns.parse_choice(choice), strict=True)
-        chosen, named_header = columns.chosen_columns(names, top)
-        header = header if named_header is None else named_header
-    body = sample[header + 1 :] if header is not None else _below_title(sample)
-    if not body:
+        chosen, named = columns.chosen_columns(names, sample)
+        header = named if named.line else header
+    rows = [record.cells for record in sample if record.line > header.line]
+    if not rows:
         raise UnclearColumns("there are no rows below the header; add some")
-    rows = [record.cells for record in body]
-    heading = top[header] if header is not None else ()
-    if choice and chosen:
-        layout = replace(_chosen_layout(rows, roles, chosen, heading, format), width=None)
+    # A title, which is one cell above rows of several, says nothing of the columns.
+    rows = rows[next((at for at, row in enumerate(rows[:TOP_ROWS]) if any(row[:-1])), 0) :]
+    if choice:
+        layout = replace(_chosen_layout(rows, roles, chosen, header.cells, format), width=None)
     else:
-        layout = _guessed_layout(rows, heading, format)
-    if header is None and len(body) > 1 and _is_header(layout, rows):
-        heading, body = rows[0], body[1:]
-    guessed_top = header is None and body[0] is not sample[0]
-    return replace(layout, first_line=body[0].line, header=heading, guessed_top=guessed_top)
-
-
-def _below_title(sample: Sequence[Record]) -> Sequence[Record]:
-    """A title is a row of one cell above rows of several."""
-    filled = [sum(map(bool, record.cells)) for record in sample[:_TOP_ROWS]]
-    return sample[next((row for row, count in enumerate(filled) if count > 1), 0) :]
+        layout = _guessed_layout(rows, header.cells, format)
+    firsts = Counter(cell for row in rows for cell in row[layout.columns[0] :][:1])
+    return replace(layout, header=header, lemmas=frozenset(c for c in firsts if firsts[c] > 1))
 
 
 def _chosen_layout(
@@ -145,11 +177,7 @@ def _guessed_layout(rows: Sequence[Cells], heading: Cells, format: str | None) -
     width = max(
         len(heading), *(n for n in widths if widths[n] > 1 or n == widths.most_common(1)[0][0])
     )
-    used = [
-        column
-        for column in range(width)
-        if any(row[column : column + 1] > [""] for row in map(list, rows))
-    ]
+    used = columns.used_columns(row[:width] for row in rows)
     for fixed in _FIXED:
         if format in (None, fixed.name) and len(used) == fixed.width:
             whole = [[row[column] for column in used] for row in rows if len(row) == width]
@@ -181,13 +209,13 @@ def _layout_by_content(
         for features in used[:0:-1]:
             words = [column for column in used if column != features]
             tagged = sum(
-                len(row) > features and unimorph.is_features(row[features]) for row in rows
+                len(row) > features and wiktionary.is_features(row[features]) for row in rows
             )
             if 2 * tagged >= len(rows) and (format or not _are_glossed_splits(rows, words)):
                 roles = columns.lemma_columns(rows, words, lemma_first=True)
                 lemma, word = (roles["lemma"], roles["word"]) if roles else words
                 if roles or format or any(";" in "".join(row[features:]) for row in rows):
-                    return Layout(unimorph.PARADIGMS, (lemma, word, features), width)
+                    return Layout(wiktionary.PARADIGMS, (lemma, word, features), width)
     if format == "unimorph":
         raise UnclearColumns("these rows are not in the unimorph format; leave out --format")
     return _list_layout(rows, _roles_by_content(rows, used, format), width, format)
@@ -234,24 +262,6 @@ def _list_layout(rows: Sequence[Cells], roles: Roles, width: int, format: str | 
     pair = roles["word"], roles["segmentation"]
     found = _SPLITS.get(format or "") or _notation(columns.pairs_in(rows, *pair))
     return Layout(lists.FORMS if format == "forms" else found or lists.SEGMENTATIONS, pair, width)
-
-
-def _is_header(layout: Layout, rows: Sequence[Cells]) -> bool:
-    """Whether the first row is unlike data, as a header in the user's own language is."""
-    with suppress(IndexError):
-        cells = [rows[0][column] for column in layout.columns]
-        if layout.format in _FIXED:
-            return not layout.format.recognises(cells)
-        if layout.format.recognises(cells):
-            return False
-        if len(cells) == 1:
-            return columns.role_of_heading(cells[0]) is not None
-        if any(row[layout.columns[0] :][:1] == cells[:1] for row in rows[1:]):
-            return False
-        if layout.format in _SPLITS.values() and len(lists.pieces_of(*cells)) > 1:
-            return not columns.is_related(cells[0], cells[1]) and cells[1][0].isupper()
-        return cells[0] != cells[1] and not columns.is_related(cells[0], cells[1])
-    return False
 
 
 def check_format(format: str | None) -> None:

@@ -8,14 +8,16 @@ from morphpiece.errors import MorphPieceError
 from morphpiece.io.documents import Document, documents
 from morphpiece.io.files import StrPath
 from morphpiece.io.progress import track
-from morphpiece.io.records import Record, records
+from morphpiece.io.sheets import Cells, Record, data_rows, records
 from morphpiece.table.report import BuildReport
 from morphpiece.table.resemblance import spells
 from morphpiece.table.rows import Row, Segmentation
 from morphpiece.table.sources.columns import UnclearColumns
-from morphpiece.table.sources.format import BrokenRow, Cells, Noise, Origin
+from morphpiece.table.sources.format import BrokenRow, Noise, Origin
 from morphpiece.table.sources.layout import Layout, find_layout
 from morphpiece.table.sources.lists import SEGMENTATIONS
+
+_REMEDY = "give --columns the header's cells, or else numbers, and put # before a title"
 
 
 @dataclass(frozen=True)
@@ -76,13 +78,9 @@ def _document_rows(
 ) -> Iterator[Row]:
     name, count = document.name, 0
     misspelled: list[int] = []
-    completed = layout.format.completed(records(document, layout.delimiter))
-    for record in track(completed, f"Reading {name}"):
-        if record.line < layout.first_line or record.cells == layout.header:
-            if layout.guessed_top and record.line < layout.first_line:
-                text = " ".join(record.cells)[:60]
-                report.warn(f"{name}:{record.line}: took {text!r} for a title or a header")
-            continue
+    sheet = records(document, layout.delimiter)
+    data = data_rows(sheet, layout.header, layout.is_data, name, _REMEDY, report.warn)
+    for record in track(layout.format.completed(data), f"Reading {name}"):
         try:
             rows = layout.format.parse(
                 _picked(record, layout), Origin(name, record.line, options.language)

@@ -1,27 +1,32 @@
 """The rows of files, saved tables and bundled tables, counted in a report."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from morphpiece.bundled import bundled_path
+from morphpiece.core.model import Model
+from morphpiece.core.table import TableLookup
 from morphpiece.errors import MorphPieceError
+from morphpiece.io import container
 from morphpiece.io.documents import Document, Text
-from morphpiece.io.files import StrPath, reading
+from morphpiece.io.files import StrPath
 from morphpiece.io.progress import track
+from morphpiece.load import find, model_file
 from morphpiece.table.entry import Entry
 from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Row, Segmentation
-from morphpiece.table.sources.analyses.rows import analysed_rows
-from morphpiece.table.sources.bundled import bundled_model, entries_of
+from morphpiece.table.sources.analyses import analysed_rows
 from morphpiece.table.sources.frequencies import Frequencies
+from morphpiece.table.sources.hunspell import hunspell_rows
 from morphpiece.table.sources.hunspell.files import extension, partner
-from morphpiece.table.sources.hunspell.recognition import hunspell_rows
 from morphpiece.table.sources.layout import check_format
 from morphpiece.table.sources.listing import ReadOptions, listed_rows
 from morphpiece.table.sources.packaged import LICENCES, package_of
 from morphpiece.table.sources.simplemma import simplemma_rows
-from morphpiece.table.storage import SQLITE_MAGIC, open_table
+from morphpiece.table.storage import open_table
+
+Source = StrPath | Callable[[BuildReport], Iterable[Row]]
+"""A name, or a function that reads one with options of its own."""
 
 
 def read_rows(
@@ -41,17 +46,23 @@ def read_rows(
 
 
 def read_sources(
-    paths: Sequence[StrPath], report: BuildReport, options: ReadOptions, frequencies: Frequencies
+    sources: Sequence[Source], report: BuildReport, options: ReadOptions, frequencies: Frequencies
 ) -> Iterator[Row]:
     """The rows of all sources in order, but bundled tables last, so that a user's own rows win."""
-    if not paths:
+    if not sources:
         raise MorphPieceError("there are no sources; give at least one file")
     kinds = set()
     # A pattern such as `id_ID.*` names the .aff too, which is read with its .dic.
+    paths = [source for source in sources if not callable(source)]
     partners = {partner(path) for path in paths if extension(path) == "dic"}
-    paths = [path for path in paths if Path(path) not in partners]
-    for path in sorted(paths, key=names_bundled_table):
-        for row in source_rows(path, report, options, frequencies):
+    sources = [source for source in sources if callable(source) or Path(source) not in partners]
+    for source in sorted(sources, key=names_bundled_table):
+        rows = (
+            source(report)
+            if callable(source)
+            else source_rows(source, report, options, frequencies)
+        )
+        for row in rows:
             kinds.add(type(row))
             yield row
     if kinds == {Derivation}:
@@ -61,19 +72,18 @@ def read_sources(
         )
 
 
-def source_files(source: StrPath) -> list[StrPath]:
+def source_files(source: Source) -> list[StrPath]:
     """The files that reading a source opens, so that no output replaces one."""
+    if callable(source):
+        return []
     if names_bundled_table(source):
-        with suppress(MorphPieceError):  # reading it will say what is wrong
-            return [bundled_path(str(source))]
+        return [find(source, portable=False).path]
     beside = partner(source)
     return [] if package_of(source) else [source, beside] if beside else [source]
 
 
-def names_bundled_table(path: StrPath) -> bool:
-    """Whether this is a language code such as `eng`, and no file has that name."""
-    code = str(path).partition("-v")[0]
-    return isinstance(path, str) and code.isalpha() and len(code) < 4 and not Path(path).is_file()
+def names_bundled_table(source: Source) -> bool:
+    return not callable(source) and find(source, portable=False).build is not None
 
 
 def source_rows(
@@ -88,12 +98,14 @@ def source_rows(
         yield from simplemma_rows(str(path), report, frequencies)
     elif names_bundled_table(path):
         model = bundled_model(str(path))
-        code, entries = model.languages[0], entries_of(model.morphology.lookup)
+        code, entries = model.languages[0], _entries_of(model.morphology.lookup)
         yield from _table_rows(entries, code, "a bundled table", report)
-    elif is_saved_table(path):
+    elif (kind := find(path, portable=False).kind) == "table":
         with open_table(path) as stored:
             yield from _table_rows(stored.entries, Path(path).name, "a saved table", report)
     else:
+        if kind == "missing":
+            model_file(path)  # refuses what is meant as a name, and offers the nearest
         shares = frequencies or Frequencies(None, options.language)
 
         def other_rows(document: Document) -> Iterator[Row] | None:
@@ -107,12 +119,19 @@ def source_rows(
         yield from listed_rows(path, report, options, other_rows)
 
 
-def is_saved_table(path: StrPath) -> bool:
-    with reading(path) as file:
-        if not file.is_file():
-            return False
-        with file.open("rb") as stream:
-            return stream.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
+def bundled_model(language: str) -> Model:
+    path = bundled_path(language)
+    with container.unpacking(container.read_bytes(path), "tokenizer", path) as contents:
+        return Model.from_contents(contents)
+
+
+def _entries_of(lookup: TableLookup) -> Iterator[Entry]:
+    return (
+        Entry(word, morphemes, lookup.source_of(row), None, lookup.frequency_of(row))
+        for row, (word, morphemes) in enumerate(
+            zip(lookup.words.texts, lookup.splits(), strict=True)
+        )
+    )
 
 
 def _table_rows(

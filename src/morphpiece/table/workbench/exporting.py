@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
 from morphpiece.core.morphemes import JOINT
+from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath
 from morphpiece.io.sheets import writing_sheet
 from morphpiece.table.table import MorphTable
 
 _TELLING_SPLITS = 100
+_OTHER_FORMATS = ".db .sqlite .xls .ods .json .jsonl .parquet .gz .bz2 .xz .zst .zip .morphpiece"
 
 
 def export(table: MorphTable, path: StrPath) -> None:
     """Write `word, morphemes` rows, sorted: CSV or xlsx if the suffix says so, else TSV."""
+    if (suffix := Path(path).suffix.lower()) in _OTHER_FORMATS.split():
+        raise MorphPieceError(f"{path}: an export is no {suffix} file; name it .tsv, .csv or .xlsx")
     with writing_sheet(path) as write:
         for row in exported_rows(table):
             write(row)
