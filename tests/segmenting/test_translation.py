@@ -85,6 +85,12 @@ def test_sed_gives_back_text_that_holds_the_mark(small, options):
     assert subprocess.run(sed, input=pieces.encode(), capture_output=True).stdout == text.encode()
 
 
+def test_the_space_mark_in_the_input_is_a_space_and_is_reported(small_file):
+    with pytest.warns(UserWarning, match="holds ▁, which stands for a space"):
+        result = command("segment", "-m", small_file, "--style=sentencepiece", "the▁cats")
+    assert result.stdout == "▁the ▁cat s\n"
+
+
 def test_normalising_white_space_joins_no_lines():
     assert train(normalize="whitespace").segment("a  b\r\n\nc") == "a b\r\n\nc"
 

@@ -67,6 +67,8 @@ def each_line(
                 if not lossless:  # `cat` leaves the marks of later files at the starts of lines
                     start = start.replace(b"\n" + codecs.BOM_UTF8, b"\n")
                     start = start.removeprefix(codecs.BOM_UTF8)
+                    if not start:
+                        continue
                 if is_unended:  # the last line of an archive's file before this one
                     output.write(b"\n")
                 if start.endswith(b"\n"):

@@ -122,10 +122,14 @@ def _encoding(
         raise MorphPieceError("a portable tokenizer has no dropout; leave --dropout out")
 
     def convert(parts: Parts) -> Iterator[bytes]:
-        runs: Iterable[list[int]] = _id_runs(tokenizer, parts, allow_special)
+        runs: Iterable[list[int]]
         if dropout and isinstance(tokenizer, Tokenizer):  # its draws depend on all of the line
             line = whole(parts, "--dropout")
             runs = [tokenizer.encode(line, allow_special=allow_special, dropout=dropout, seed=seed)]
+        elif isinstance(parts, tuple):  # a short line
+            runs = [_ids(tokenizer, parts[0], allow_special)]
+        else:
+            runs = _id_runs(tokenizer, parts, allow_special)
         space = ""
         for run in filter(None, runs):
             yield (space + " ".join(map(names.__getitem__, run))).encode()
@@ -158,7 +162,7 @@ def _ids(tokenizer: AnyTokenizer, data: bytes, allow_special: bool) -> Any:
     if len(data) < 16 * line_loop.PART_BYTES:
         return tokenizer.encode(data, allow_special=allow_special)
     # An array takes a tenth of a list's memory.
-    return memoryview(tokenizer.encode_batch([data], threads=1, allow_special=allow_special).ids)
+    return tokenizer.encode_batch([data], threads=1, allow_special=allow_special).ids.data
 
 
 def _decoded(
