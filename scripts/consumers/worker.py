@@ -1,5 +1,6 @@
 """worker.py TASK FOLDER: answer a JSON list of inputs, as a user without morphpiece would."""
 
+import hashlib
 import json
 import sys
 from collections.abc import Callable
@@ -34,10 +35,12 @@ def tiktoken(folder: Path) -> Answer:
     from tiktoken.load import load_tiktoken_bpe
 
     stored = json.loads((folder / "tokenizer.json").read_bytes())
+    ranks = folder / "tokenizer.tiktoken"
+    digest = hashlib.sha256(ranks.read_bytes()).hexdigest()
     encoding = Encoding(
         folder.name,
         pat_str=stored["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"],
-        mergeable_ranks=load_tiktoken_bpe(str(folder / "tokenizer.tiktoken")),
+        mergeable_ranks=load_tiktoken_bpe(str(ranks), expected_hash=digest),
         special_tokens={token["content"]: token["id"] for token in stored["added_tokens"]},
     )
     return _round_trip(lambda text: encoding.encode(text, allowed_special="all"), encoding.decode)

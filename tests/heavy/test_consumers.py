@@ -43,7 +43,7 @@ def folder(request, small, tmp_path_factory):
     texts = [*PROSE, *CODE, *MARKED * 9, *AWKWARD]
     if not pattern.keeps_marks:
         texts = [text for text in texts if not {"\u0301", "\u0308", "ि"} & set(text)]
-    distil(texts, teacher=small, vocab_size=4000, digits=pattern.digits).save(folder)
+    distil(texts * 2, teacher=small, vocab_size=4000, digits=pattern.digits).save(folder)
     stored = json.loads((folder / "tokenizer.json").read_bytes())
     assert stored["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"] == pattern.expression
     llama_cpp.add_untrained_model(folder)
@@ -62,15 +62,50 @@ def test_streamed_decoding_gives_the_text(portable_folder):
     assert consumers.in_python("streamed", portable_folder, texts) == texts
 
 
-@pytest.mark.parametrize("model_type", ["gpt2", "mistral", "qwen2", "qwen3"])
-def test_a_model_beside_it_changes_no_id(portable, tmp_path, model_type):
+@pytest.fixture(scope="module")
+def hindi(small):
+    return distil([*PROSE, *MARKED * 9], teacher=small, vocab_size=900)
+
+
+@pytest.mark.parametrize("trust", [None, True])
+@pytest.mark.parametrize(
+    "model_type", [None, "gpt2", "mistral", "qwen2", "qwen3", "qwen3_5", "phi3", "jamba"]
+)
+def test_a_model_beside_it_changes_no_id(hindi, tmp_path, monkeypatch, model_type, trust):
     from transformers import AutoTokenizer
 
-    portable.save(tmp_path)
-    (tmp_path / "config.json").write_text(json.dumps({"model_type": model_type}))
-    assert AutoTokenizer.from_pretrained(tmp_path)(PROSE).input_ids == [
-        portable.encode(text) for text in PROSE
-    ]
+    monkeypatch.setattr("builtins.input", pytest.fail)
+    first, second = tmp_path / "first", tmp_path / "second"
+    hindi.save(first)
+    second.mkdir()
+    for folder in (first, second) if model_type else ():
+        (folder / "config.json").write_text(json.dumps({"model_type": model_type}))
+    loaded = AutoTokenizer.from_pretrained(first, trust_remote_code=trust)
+    loaded.save_pretrained(second)
+    texts = [*PROSE, *MARKED]
+    for tokenizer in (loaded, AutoTokenizer.from_pretrained(second)):
+        assert tokenizer(texts).input_ids == hindi.encode_batch(texts).tolist()
+        assert len(tokenizer) == hindi.vocab_size
+
+
+def test_transformers_takes_the_roles_and_the_chat_template(small, tmp_path):
+    from transformers import AutoTokenizer
+
+    made = distil(
+        PROSE,
+        teacher=small,
+        special_tokens=["<|im_start|>", "<|im_end|>", "<pad>"],
+        eos_token="<|im_end|>",
+        pad_token="<pad>",
+        chat_template="{% for m in messages %}<|im_start|>{{ m.content }}<|im_end|>{% endfor %}",
+    )
+    made.save(tmp_path / "ours")
+    AutoTokenizer.from_pretrained(tmp_path / "ours").save_pretrained(tmp_path / "theirs")
+    PortableTokenizer.load(tmp_path / "theirs").save(tmp_path / "again")
+    tokenizer = AutoTokenizer.from_pretrained(tmp_path / "again")
+    assert tokenizer.special_tokens_map == {"eos_token": "<|im_end|>", "pad_token": "<pad>"}
+    ids = tokenizer.apply_chat_template([{"role": "user", "content": "cats"}])["input_ids"]
+    assert ids == made.encode("<|im_start|>cats<|im_end|>", allow_special=True)
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +155,7 @@ def test_a_failed_conversion_names_its_cause_and_keeps_the_old_file(
     trained, tmp_path, damage, cause
 ):
     damage(shutil.copytree(trained / "model", tmp_path / "model"))
-    (output := tmp_path / "old.gguf").write_text("old")
+    (output := tmp_path / "old.gguf").write_text("GGUF, old")
     done = command("gguf", tmp_path / "model", "--llama-cpp", llama_cpp.SOURCE, "-o", output)
     assert done.returncode and cause in done.stderr.splitlines()[-1]
-    assert output.read_text() == "old"
+    assert output.read_text() == "GGUF, old"

@@ -1,6 +1,7 @@
 import json
 import pickle
 import random
+import shutil
 import sys
 from collections import Counter
 from itertools import islice, pairwise
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 
 from conftest import DATA, FIXTURES, command, python, train
 from morphpiece import MorphPieceError, MorphTable, Tokenizer
-from morphpiece.portable import PortableTokenizer, counting, distil
+from morphpiece.portable import PortableTokenizer, distil, distillation
 from morphpiece.portable.merges import MergeLearner
 from morphpiece.portable.patterns import PATTERNS
 
@@ -70,7 +71,7 @@ def test_only_frequent_words_are_joined_across_a_boundary(small):
 
 
 @pytest.mark.parametrize("strict", [False, True])
-@pytest.mark.parametrize("size", [259, 300, 600])
+@pytest.mark.parametrize("size", [259, 300, 500])
 def test_the_size_is_exact_and_includes_the_special_tokens(small, size, strict):
     made = distil(
         LINES, teacher=small, vocab_size=size, strict=strict, special_tokens=["<a>", "<b>"]
@@ -80,7 +81,10 @@ def test_the_size_is_exact_and_includes_the_special_tokens(small, size, strict):
 
 def test_no_order_or_hash_seed_changes_the_result(small, small_file, portable):
     shuffled = random.Random(0).sample(LINES, len(LINES))
-    with mock.patch.multiple(counting, _HELD_CHUNKS=3, _BLOCK_CHARACTERS=5):
+    with (
+        mock.patch.object(distillation, "_HELD_CHUNKS", 3),
+        mock.patch("morphpiece.training.counting._BLOCK_CHARACTERS", 5),
+    ):
         again = distil(iter(shuffled), teacher=small, vocab_size=600)
     assert again.fingerprint == portable.fingerprint
     code = """if True:
@@ -97,8 +101,8 @@ def test_no_order_or_hash_seed_changes_the_result(small, small_file, portable):
 @given(AWKWARD)
 def test_counting_by_chunks_changes_no_pretoken(pattern, text):
     counts = Counter()
-    for chunks in counting._chunk_counts([text], None):
-        counting.add_pretokens(chunks, pattern, counts)
+    for chunks in distillation._chunk_counts([text], None):
+        distillation._add_pretokens(chunks, pattern, counts)
     whole = regex.findall(pattern.expression, text)
     assert counts == Counter(whole) and "".join(whole) == text
 
@@ -114,10 +118,10 @@ def test_every_teacher_teaches_and_a_table_wins_over_an_analyzer(small):
 @pytest.mark.parametrize("digits", ["single", "l2r"])
 def test_marks_stay_in_their_words_where_the_teacher_or_the_corpus_has_them(small, digits):
     hindi = teacher_of({"किताबें": "किताब #ें"}, "hin")
-    made = distil(["a 12345"], teacher=hindi, digits=digits)
+    made = distil(["a 12345"] * 2, teacher=hindi, digits=digits)
     assert pieces(made, " किताबें") == [" किताब", "ें"]
     assert pieces(made, "12345") == (list("12345") if digits == "single" else ["123", "45"])
-    assert pieces(distil(["a தமிழில்"], teacher=small, digits=digits), " தமிழில்") == [" தமிழில்"]
+    assert pieces(distil(["a தமிழில்"] * 2, teacher=small, digits=digits), " தமிழில்") == [" தமிழில்"]
 
 
 @given(st.text())
@@ -133,8 +137,9 @@ def test_text_stays_text_in_one_call_and_in_a_batch(portable):
         assert batch.tolist() == list(map(portable.encode, texts))
 
 
-@given(st.lists(st.integers(0, 599)), st.booleans())
+@given(st.lists(st.integers(-40, 499)), st.booleans())
 def test_any_ids_decode_as_in_the_tokenizers_library(portable, ids, skip):
+    ids = [at % portable.vocab_size for at in ids]
     expected = portable._library.decode(ids, skip_special_tokens=skip)
     assert portable.decode(ids, skip_special=skip) == expected
     assert portable.detokenize(map(portable.id_to_token, ids), skip_special=skip) == expected
@@ -181,14 +186,13 @@ def test_a_saved_folder_keeps_its_ids():
 @pytest.mark.parametrize("writes", [0, 1, 2])
 def test_a_failed_save_changes_nothing(portable, tmp_path, exists, writes):
     if exists:
-        (tmp_path / "out").mkdir()
-        (tmp_path / "out/tokenizer.json").write_text("old")
+        shutil.copytree(FIXTURES / "portable-v1", tmp_path / "out")
     before = sorted(tmp_path.rglob("*"))
     full = mock.patch("os.fsync", side_effect=[None] * writes + [OSError(28, "No space left")])
     with full, pytest.raises(MorphPieceError, match="cannot write .*No space left"):
         portable.save(tmp_path / "out")
     assert sorted(tmp_path.rglob("*")) == before
-    assert not exists or (tmp_path / "out/tokenizer.json").read_text() == "old"
+    assert not exists or PortableTokenizer.load(tmp_path / "out").vocab_size != portable.vocab_size
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import random
+import warnings
 
 import pytest
 
@@ -87,12 +88,35 @@ def test_the_commonest_reading_takes_a_shared_word(write):
 
     hungarian = table("hun", "his\thiú #s\nmost\tmo #st\n", {"his": 1, "most": 90, "a": 909})
     english = table("eng", "his\this\nmost\tmost\ncats\tcat #s\n", {"his": 2, "most": 1, "a": 97})
-    earlier = Tokenizer.train(["a"], table=[hungarian, english])
-    commonest = Tokenizer.train(["a"], table=[hungarian, english], shared_words="commonest")
+    earlier = Tokenizer.train(["a"], table=[hungarian, english], shared_words="earlier")
+    commonest = Tokenizer.train(["a"], table=[hungarian, english], shared_words=None)
     assert earlier.tokenize("his most") == ["hiú", "#s", "mo", "#st"]
     assert commonest.tokenize("his most") == ["his", "mo", "#st"]
     lookup = commonest._model.morphology.lookup
     assert lookup.frequency_of(lookup.rows["his"]) == pytest.approx(0.02, rel=0.002)
+
+
+def test_a_table_without_frequencies_takes_only_what_no_earlier_table_has():
+    def table(language, frequency, **splits):
+        entries = [Entry(w, tuple(m.split()), frequency=frequency) for w, m in splits.items()]
+        return MorphTable(entries, language=language)
+
+    tables = [
+        table("hun", 1e-6, his="hiú #s"),
+        table("fin", 0.0, his="hi #s", most="mo #st"),
+        table("eng", 1e-3, his="his", most="most"),
+    ]
+    tokenizer = Tokenizer.train(["a"], table=tables, shared_words=None)
+    assert tokenizer.tokenize("his most") == ["his", "mo", "#st"]
+
+
+def test_training_without_morphology_says_so_unless_that_was_asked_for(english_table):
+    with pytest.warns(UserWarning, match="there is no table") as caught:
+        Tokenizer.train(["a"])
+    assert caught[0].filename == __file__
+    with warnings.catch_warnings(action="error"):
+        Tokenizer.train(["a"], analyzer=None)
+        Tokenizer.train(["a"], table=english_table)
 
 
 def test_no_word_is_commonest_without_frequencies(english_table):

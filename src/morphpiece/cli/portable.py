@@ -12,11 +12,12 @@ from morphpiece.cli.options import (
     load_tokenizer,
     whole_counts,
 )
-from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT, Input, Output
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, Input, Output
 from morphpiece.io.corpus import read_corpus
-from morphpiece.io.files import check_writable_folder
+from morphpiece.io.files import reading
+from morphpiece.io.opening import decoded, not_text
 from morphpiece.io.progress import showing_progress
-from morphpiece.portable.folder import FILES
+from morphpiece.portable.folder import FILES, output_folder
 from morphpiece.portable.gguf import CONVERTER, convert
 from morphpiece.portable.patterns import DIGIT_MODES
 
@@ -36,7 +37,10 @@ from morphpiece.portable.patterns import DIGIT_MODES
 @click.option(
     "-o",
     "--output",
-    type=Output(lambda folder: [Path(folder, name) for name in FILES], check_writable_folder),
+    type=Output(
+        lambda folder: [Path(folder, name) for name in FILES],
+        lambda folder: output_folder(folder).check(),
+    ),
     required=True,
     metavar="FOLDER",
     help="Where to save it.",
@@ -53,6 +57,10 @@ from morphpiece.portable.patterns import DIGIT_MODES
     metavar="NAME",
     help="Repeat it for each. They replace the default ones.",
 )
+@click.option("--eos-token", metavar="NAME", help="The special token that ends a text.")
+@click.option("--bos-token", metavar="NAME", help="The special token that starts a text.")
+@click.option("--pad-token", metavar="NAME", help="The special token that pads a batch.")
+@click.option("--chat-template", type=INPUT, metavar="FILE", help="A Jinja template for chats.")
 @corpus_options
 def distil(
     corpus: tuple[str, ...],
@@ -61,6 +69,7 @@ def distil(
     counts: str | None,
     count_columns: str | None,
     special_tokens: tuple[str, ...],
+    chat_template: str | None,
     field: str,
     document: str,
     encoding: str | None,
@@ -75,12 +84,15 @@ def distil(
             teacher=[load_tokenizer(name) for name in teachers],
             counts=whole_counts(counts, encoding, count_columns) if counts else None,
             special_tokens=special_tokens or None,
+            chat_template=_template(chat_template, encoding) if chat_template else None,
             **options,
         )
     distilled.save(output)
     size = distilled.vocab_size
     filled = "" if size == options["vocab_size"] else "; the corpus is too small for more"
     click.echo(f"Saved {size:,} ids to {output}{filled}.", err=True)
+    if not distilled.info()["eos_token"]:
+        click.echo("No token has the role of ending a text; name one with --eos-token.", err=True)
 
 
 @click.command()
@@ -93,7 +105,9 @@ def distil(
     metavar="FOLDER",
     help=f"llama.cpp's source, which has {CONVERTER}.",
 )
-@click.option("-o", "--output", type=OUTPUT, required=True, help="The GGUF file to write.")
+@click.option(
+    "-o", "--output", type=Output(kind="model"), required=True, help="The GGUF file to write."
+)
 def gguf(model: str, converter_options: tuple[str, ...], llama_cpp: str, output: str) -> None:
     """Convert a saved model that has a portable tokenizer, with llama.cpp's own converter.
 
@@ -101,6 +115,14 @@ def gguf(model: str, converter_options: tuple[str, ...], llama_cpp: str, output:
     """
     convert(model, llama_cpp, output, converter_options)
     click.echo(f"Wrote {output}.", err=True)
+
+
+def _template(file: str, encoding: str | None) -> str:
+    with reading(file) as path, path.open("rb") as stream:
+        try:
+            return decoded(stream, encoding, errors="strict").read()
+        except UnicodeError as error:
+            raise click.ClickException(f"{file}: {not_text(encoding or 'utf-8')}") from error
 
 
 def _model_files(folder: str) -> list[Path]:

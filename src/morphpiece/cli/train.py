@@ -4,7 +4,7 @@ import click
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, count_columns_option, load_table, whole_counts
-from morphpiece.cli.paths import CORPUS, INPUT, MODEL, OUTPUT
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, Output
 from morphpiece.core.normalize import STEPS
 from morphpiece.core.pretokenize import DIGIT_MODES
 from morphpiece.core.vocabulary import FALLBACKS
@@ -19,7 +19,7 @@ from morphpiece.training.options import SHARED_WORDS
 @click.option(
     "-o",
     "--output",
-    type=OUTPUT,
+    type=Output(kind="tokenizer"),
     required=True,
     metavar="FILE",
     help="Where to save the tokenizer.",
@@ -35,7 +35,7 @@ from morphpiece.training.options import SHARED_WORDS
 @click.option(
     "--shared-words",
     type=click.Choice(SHARED_WORDS),
-    default="earlier",
+    show_default="commonest, where the tables have frequencies",
     help="Which table takes a word that several have.",
 )
 @click.option(
@@ -62,7 +62,7 @@ def train(
     corpus: tuple[str, ...],
     output: str,
     tables: tuple[str, ...],
-    shared_words: str,
+    shared_words: str | None,
     counts: str | None,
     count_columns: str | None,
     analyzer: str,

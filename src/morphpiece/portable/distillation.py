@@ -1,19 +1,23 @@
 """Distilling from start to end. docs/portable.md gives the method's reasons."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+import regex
+
+from morphpiece.core.normalize import Normalizer
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.progress import track, without_collecting
-from morphpiece.portable.counting import add_pretokens, count_pretokens
-from morphpiece.portable.folder import check_special_tokens, folder_files
+from morphpiece.portable.folder import check_special_tokens, folder_files, tokenizer_config
 from morphpiece.portable.merges import MergeLearner
-from morphpiece.portable.patterns import DIGIT_MODES
+from morphpiece.portable.patterns import DIGIT_MODES, PATTERNS, SURROGATE, Pattern
 from morphpiece.portable.teachers import boundaries, checked_teachers, listed_words
 from morphpiece.portable.tokenizer import PortableTokenizer
 from morphpiece.tokenizer import Tokenizer
+from morphpiece.training.counting import checked_counts, checked_texts, text_blocks
 from morphpiece.training.options import checked_special_tokens
 
 _BYTES = 256
@@ -26,12 +30,21 @@ _REJOINED_ONE_IN = 400_000
 _KEPT_SHARE = 1 / 4
 _LONGEST_PRETOKEN = 256  # characters; the rest of a longer run would only teach long tokens
 
+# Every pattern cuts at these places. So chunks are counted first, which is fast, and each
+# different chunk is then cut once.
+_BETWEEN_CHUNKS = re.compile(r"(?<=\S)(?= )|(?<=\n)(?=\S)")
+_MARKED_LETTER = regex.compile(r"\p{L}\p{M}")
+_HELD_CHUNKS = 1 << 19
+_LEAST_MARKED_SHARE = 0.002
+
 
 class _Example(NamedTuple):
     data: bytes
     occurrences: int
     weight: int
     boundaries: Sequence[int]
+    is_private: bool = False
+    """It occurs once, and no teacher lists it."""
 
 
 def distil(
@@ -42,15 +55,22 @@ def distil(
     vocab_size: int = 32_000,
     strict: bool = False,
     special_tokens: Iterable[str] | None = None,
+    eos_token: str | None = None,
+    bos_token: str | None = None,
+    pad_token: str | None = None,
+    chat_template: str | None = None,
     digits: str = "single",
 ) -> PortableTokenizer:
     """A byte-level BPE for texts, word counts or both, that cuts words where `teacher` does.
 
-    Frequent words stay whole, which keeps text short, unless `strict`.
+    Frequent words stay whole, which keeps text short, unless `strict`. `eos_token` and its like
+    each name one of the special tokens, and `chat_template` is the text of a Jinja template.
     """
     teachers = checked_teachers(teacher)
     specials = checked_special_tokens(special_tokens)
     check_special_tokens(specials)
+    roles = {"bos_token": bos_token, "eos_token": eos_token, "pad_token": pad_token}
+    config = tokenizer_config(specials, roles, chat_template)
     if digits not in DIGIT_MODES:
         raise MorphPieceError(f"digits is {digits!r}; choose from {', '.join(DIGIT_MODES)}")
     if not hasattr(vocab_size, "__index__"):
@@ -62,17 +82,19 @@ def distil(
         )
 
     words = listed_words(teachers)
-    pattern, seen = count_pretokens(texts, counts, digits, words)
+    pattern, seen = _count_pretokens(texts, counts, digits, words)
     listed: Counter[str] = Counter()
-    add_pretokens({f" {word}": 1 for word in words}, pattern, listed)
+    _add_pretokens({f" {word}": 1 for word in words}, pattern, listed)
     with without_collecting():
         examples = list(_examples(seen, listed, teachers))
-        learner = MergeLearner(example.data for example in examples)
+        private = {at for at, example in enumerate(examples) if example.is_private}
+        learner = MergeLearner((example.data for example in examples), private)
         merges = int(vocab_size) - fixed
         steps = _steps(learner, examples, merges, strict, seen.total())
         for _ in track(islice(steps, merges), "Learning merges", merges):
             pass
-    return PortableTokenizer(folder_files(learner.tokens, learner.merges, specials, pattern))
+    files = folder_files(learner.tokens, learner.merges, specials, pattern, config)
+    return PortableTokenizer(files)
 
 
 def _examples(
@@ -84,7 +106,7 @@ def _examples(
         data, cuts = pretoken[:_LONGEST_PRETOKEN].encode(), boundaries(pretoken, teachers)
         count, is_listed = seen[pretoken], pretoken in listed
         weight = round(_ONCE * (count + is_listed) ** _DAMPING)
-        yield _Example(data, count, weight, cuts)
+        yield _Example(data, count, weight, cuts, count == 1 and not is_listed)
         if count and is_listed and pretoken.startswith(" "):
             # A word may also start a line or follow a bracket, which a corpus shows too seldom.
             yield _Example(data[1:], 0, round(_UNSPACED_WEIGHT * weight), [at - 1 for at in cuts])
@@ -134,3 +156,49 @@ def _gains(examples: Iterable[_Example], rule: Callable[[_Example], tuple[int, i
         for offset in example.boundaries:
             gains[start + offset] = across
     return gains
+
+
+def _count_pretokens(
+    texts: Iterable[str] | None,
+    word_counts: Mapping[str, int] | None,
+    digits: str,
+    listed: Iterable[str],
+) -> tuple[Pattern, Counter[str]]:
+    """The pattern that suits the corpus and the `listed` words, and the counts under it."""
+    # The texts are read only once, so they are counted both ways before the choice is made.
+    plain, marked = (pattern for pattern in PATTERNS if pattern.digits == digits)
+    counts: dict[Pattern, Counter[str]] = {plain: Counter(), marked: Counter()}
+    for chunks in _chunk_counts(texts, word_counts):
+        for pattern, pretokens in counts.items():
+            _add_pretokens(chunks, pattern, pretokens)
+    if not any(map(str.strip, counts[plain])):
+        raise MorphPieceError("the corpus is empty; give texts or counts to distil on")
+    pattern = marked if _has_marks(counts[marked]) or _has_marks(Counter(listed)) else plain
+    return pattern, counts[pattern]
+
+
+def _add_pretokens(chunks: Mapping[str, int], pattern: Pattern, counts: Counter[str]) -> None:
+    cut = regex.compile(pattern.expression).findall
+    for chunk, count in chunks.items():
+        for part in SURROGATE.split(chunk):
+            for pretoken in cut(part):
+                counts[pretoken] += count
+
+
+def _chunk_counts(
+    texts: Iterable[str] | None, word_counts: Mapping[str, int] | None
+) -> Iterator[Counter[str]]:
+    words = checked_counts({} if word_counts is None else word_counts, Normalizer((), "und"))
+    chunks = Counter({f" {word}": count for word, count in words.items()})
+    for text in track(checked_texts(texts), "Counting words"):
+        for block in text_blocks(text, _BETWEEN_CHUNKS):
+            chunks.update(_BETWEEN_CHUNKS.split(block))
+            if len(chunks) > _HELD_CHUNKS:
+                yield chunks
+                chunks = Counter()
+    yield chunks
+
+
+def _has_marks(words: Counter[str]) -> bool:
+    marked = sum(n for word, n in words.items() if _MARKED_LETTER.search(word))
+    return marked > _LEAST_MARKED_SHARE * words.total()

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath, reading, replacing
-from morphpiece.portable.folder import TOKENIZER
+from morphpiece.portable.folder import CONFIG, TOKENIZER
 from morphpiece.portable.patterns import PATTERNS
+from morphpiece.portable.tokenizer import PortableTokenizer
 
 CONVERTER = "convert_hf_to_gguf.py"
 
@@ -36,6 +37,12 @@ def convert(model: StrPath, llama_cpp: StrPath, output: StrPath, options: Sequen
     if not Path(model, "config.json").is_file():
         raise MorphPieceError(f"{model} has no config.json; give the folder of a saved model")
     name = _pattern_name(Path(model, TOKENIZER))
+    # llama.cpp would take an ordinary token for the end, and generation would never stop there.
+    if not PortableTokenizer.load(model).info()["eos_token"]:
+        raise MorphPieceError(
+            f"the tokenizer in {model} has no eos_token; name the token that ends a text in its "
+            f"{CONFIG}, as `distil --eos-token` does"
+        )
     with replacing(output) as temporary:
         arguments = [name, converter.resolve(), model, *options, "--outfile", temporary]
         if subprocess.run([sys.executable, "-P", "-c", _PROGRAM, *arguments]).returncode:

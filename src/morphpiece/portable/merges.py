@@ -2,8 +2,9 @@
 
 import heapq
 from array import array
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
 
 _NONE = -1
@@ -17,11 +18,14 @@ class MergeLearner:
     tokenizers, that ranks pairs, give the same ids.
     """
 
-    def __init__(self, words: Iterable[bytes]) -> None:
+    def __init__(self, words: Iterable[bytes], private: Container[int] = ()) -> None:
+        """No token is learned from one alone of the words whose numbers are in `private`."""
         self.tokens = [bytes([byte]) for byte in range(256)]
         self.merges: list[tuple[int, int]] = []
         # The words end to end, each after a gap. A token's id stands at its first and last byte.
         self._text = [at for word in words for at in (_NONE, *word)] + [_NONE]
+        self._gaps = array("I", (place for place, at in enumerate(self._text) if at == _NONE))
+        self._private = private
 
     def learn(self, gains: Sequence[int]) -> Iterator[None]:
         """Merge the pair that gains most, once for each step, until no pair gains anything.
@@ -37,7 +41,7 @@ class MergeLearner:
         heapq.heapify(queue)
         while queue:
             negative_score, pair = heapq.heappop(queue)
-            if scores.get(pair) != -negative_score:
+            if scores.get(pair) != -negative_score or not self._is_public(pair, places[pair]):
                 continue
             for other, change in self._merge(pair, gains, places).items():
                 scores[other] += change
@@ -55,6 +59,16 @@ class MergeLearner:
                 yield place, left << _SHIFT | right
             place += 1 if right == _NONE else len(tokens[right])
             left = right
+
+    def _is_public(self, pair: int, places: Iterable[int]) -> bool:
+        left, right = divmod(pair, 1 << _SHIFT)
+        words = set()
+        for place in places:
+            if self._text[place - 1] == left and self._text[place] == right:
+                words.add(word := bisect(self._gaps, place) - 1)
+                if word not in self._private or len(words) > 1:
+                    return True
+        return False
 
     def _merge(
         self, pair: int, gains: Sequence[int], places: "defaultdict[int, array[int]]"

@@ -12,8 +12,15 @@ from typing import TYPE_CHECKING, Any
 from morphpiece.core.alignment import Span
 from morphpiece.core.ids import checked_id, id_list
 from morphpiece.errors import MorphPieceError, require_extra
-from morphpiece.io.files import StrPath, reading, replace_together
-from morphpiece.portable.folder import FILES, TEMPLATE, TOKENIZER, stored_config, token_bytes
+from morphpiece.io.files import StrPath, reading
+from morphpiece.portable.folder import (
+    FILES,
+    TEMPLATE,
+    TOKENIZER,
+    output_folder,
+    stored_config,
+    token_bytes,
+)
 from morphpiece.portable.patterns import SURROGATE
 
 if TYPE_CHECKING:
@@ -50,16 +57,14 @@ class PortableTokenizer:
     def load(cls, path: StrPath) -> "PortableTokenizer":
         """A folder that `save` or transformers wrote, or its tokenizer.json."""
         main = Path(path, TOKENIZER) if Path(path).is_dir() else Path(path)
-        beside = (
-            [main.with_name(name) for name in (*FILES, TEMPLATE)] if main.name == TOKENIZER else []
-        )
+        beside = [main.with_name(name) for name in FILES] if main.name == TOKENIZER else []
         with reading(main):
             files = {each.name: each.read_bytes() for each in beside if each.is_file()}
             return cls(files if TOKENIZER in files else {TOKENIZER: main.read_bytes()}, main)
 
     def save(self, folder: StrPath) -> None:
-        """Write all its files or none. Other files in the folder stay."""
-        replace_together(folder, self._files)
+        """Write all its files or none. They replace only those of an earlier save, unedited."""
+        output_folder(folder, self._files[TOKENIZER]).write(self._files)
 
     def encode(self, text: str, *, allow_special: AllowSpecial = False) -> list[int]:
         """A special token's name is ordinary text unless `allow_special` admits it."""

@@ -28,6 +28,7 @@ _INDENT = 4
 _DEEPEST = 8
 
 _STEM_COUNT = 2
+_LONGEST_LETTER = 4  # code points; a longer cluster is no one character, and may spell a secret
 _USUAL_SHARE = 1e-4
 _WORD_KINDS = (Kind.STEM, Kind.CONTINUATION)
 _BLOCK_BITS = 7  # a script of India fills one block of 128 code points
@@ -120,7 +121,7 @@ def count_clusters(
             for start, end in pairwise(edges):
                 if end - start > 1:
                     clusters[Token(continued(kind) if start else kind, text[start:end])] += count
-    return clusters
+    return Counter({c: n for c, n in clusters.items() if n > 1 or len(c.text) <= _LONGEST_LETTER})
 
 
 def likely_clusters(clusters: Counter[Token]) -> list[Token]:

@@ -1,5 +1,6 @@
 """Training from start to end."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
@@ -39,6 +40,12 @@ def train_model(
     scanner = build_scanner(inner, _suffix_marks(options.languages, inner), options.digits)
     normalizer = Normalizer(options.normalize, (*options.languages, "und")[0])
     counts = count_corpus(texts, word_counts, scanner, normalizer)
+    if not options.tables and options.analyzer == "auto":
+        warnings.warn(
+            "there is no table, so no word is split at its morphemes; give one, as in "
+            "--table finnish, or turn the analyzer off for a plain subword tokenizer",
+            stacklevel=4,
+        )
     # With only its fixed tokens, the model can already analyse words.
     model = Model(
         languages=options.languages,

@@ -43,6 +43,8 @@ def training_counts(
     A word's frequency is shared among its spellings as in `lines`. Where they have too few of
     it, it is capitalised as often as their rare words of its kind: `listed` in the table in
     lower case, listed with a capital, in both ways, or not at all.
+
+    What `lines` show only once is left out, since scaled up it would be common enough for a token.
     """
     chunks = Counter(chunk for line in lines for chunk in line.split())
     written: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -68,20 +70,24 @@ def training_counts(
     counts: defaultdict[str, float] = defaultdict(float)
     for folded in sorted(frequencies.keys() | written.keys()):
         seen = written.get(folded, Counter())
+        if seen.total() == 1 and folded not in frequencies and folded not in kinds:
+            continue
         share = (1 - text_share) * frequencies.get(
             folded, 0
         ) + text_share * seen.total() / text_size
         plain = spelling.get(folded) or min(
             (word for word in seen if word.islower()), default=folded
         )
-        weights: defaultdict[str, float] = defaultdict(float, seen)
+        usual = plain, capitalize(plain)
+        weights: defaultdict[str, float] = defaultdict(float)
+        weights.update({word: n for word, n in seen.items() if n > 1 or word in usual})
         weights[capitalize(plain)] += _GUESS_WEIGHT * capital_share[kind(folded)]
         weights[plain] += _GUESS_WEIGHT * (1 - capital_share[kind(folded)])
         for word, weight in weights.items():
             # Frequency lists straighten apostrophes, and texts are written with both.
             for styled in (word, word.replace("'", "’")):
                 counts[styled] += share * weight / (seen.total() + _GUESS_WEIGHT) / 2
-    for shape in shapes.keys() - {"a"}:
+    for shape in (shape for shape, count in shapes.items() if count > 1 and shape != "a"):
         trust = max(text_share, shapes[shape] / (shapes[shape] + _TRUSTED_SHAPE))
         counts[shape.replace("a", stand_in)] += trust * shapes[shape] / text_size
     for shape in _USUAL_SHAPES:

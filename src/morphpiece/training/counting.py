@@ -131,7 +131,7 @@ def count_corpus(
 
 def count_chunks(text: str, chunks: Counter[str]) -> None:
     """Words with their punctuation. Given as `counts=`, they train as their text would."""
-    for block in _blocks(text):
+    for block in text_blocks(text):
         chunks.update(_BETWEEN_CHUNKS.split(block))
 
 
@@ -168,7 +168,7 @@ def _in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     """Short texts together and long ones in parts, about a block at a time."""
     batch, size = [], 0
     for text in texts:
-        for block in _blocks(text) if len(text) > _BLOCK_CHARACTERS else (text,):
+        for block in text_blocks(text) if len(text) > _BLOCK_CHARACTERS else (text,):
             batch.append(block)
             if (size := size + len(block) + 1) > _BLOCK_CHARACTERS:
                 yield batch
@@ -176,10 +176,10 @@ def _in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     yield batch
 
 
-def _blocks(text: str) -> Iterator[str]:
+def text_blocks(text: str, gaps: re.Pattern[str] = _BETWEEN_CHUNKS) -> Iterator[str]:
     """A long text in parts, so that it is never split into one huge list."""
     start = 0
-    while gap := _BETWEEN_CHUNKS.search(text, start + _BLOCK_CHARACTERS):
+    while gap := gaps.search(text, start + _BLOCK_CHARACTERS):
         yield text[start : gap.start()]
         start = gap.end()
     yield text[start:]

@@ -3,9 +3,9 @@
 import heapq
 import io
 import sys
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from itertools import combinations, islice, pairwise
 from typing import Any
 
 from morphpiece.core.pretokenize import Unit, continued
@@ -25,7 +25,7 @@ _PRIVATE_USE = 0xF0000
 def learn_merges(
     counts: Mapping[Unit, int], places: Callable[[Unit], Sequence[int]]
 ) -> Iterator[Token]:
-    """Each new token in turn, until every unit is one token. `places` are where one may be cut.
+    """Each new token in turn, until no pair recurs. `places` are where a unit may be cut.
 
     Of two pairs that are equally common, the first by kind and then by code points wins.
     """
@@ -43,11 +43,18 @@ def learn_merges(
     queue = [(-count, pair) for pair, count in frequency.items()]
     heapq.heapify(queue)
 
-    while queue:
+    def recurs(pair: Pair) -> bool:
+        """A pair that only repeats inside one word, seen once, would give that word away."""
+        units_with_it = (at for at in dict.fromkeys(holders[pair]) if pair in pairwise(units[at]))
+        return sum(weights[at] for at in islice(units_with_it, 2)) > 1
+
+    while queue and -queue[0][0] > 1:
         negative_count, pair = heapq.heappop(queue)
         if frequency[pair] != -negative_count:  # it has become rarer since it was queued
             if frequency[pair]:
                 heapq.heappush(queue, (-frequency[pair], pair))
+            continue
+        if not recurs(pair):
             continue
         merged = pair[0] + pair[1][1:]
         yield Token(Kind(ord(merged[0])), merged[1:])
@@ -124,7 +131,22 @@ def learn_pieces(
         if piece != _WORD_START and not (processor.is_control(at) or processor.is_unknown(at)):
             kind = Kind.STEM if piece.startswith(_WORD_START) else Kind.CONTINUATION
             costs[Token(kind, piece.lstrip(_WORD_START))] = round(-_SCALE * processor.get_score(at))
-    return dict(sorted(costs.items(), key=lambda item: (item[1], item[0])))
+    seen = _occurrences({piece.text for piece in costs}, {word: counts[word] for word in words})
+    recurring = (piece for piece in costs if seen[piece] > 1 or len(piece.text) == 1)
+    return {piece: costs[piece] for piece in sorted(recurring, key=lambda p: (costs[p], p))}
+
+
+def _occurrences(texts: Container[str], words: Mapping[Unit, int]) -> Counter[Token]:
+    """In how many running words each of the texts stands, at the start or further on."""
+    seen: Counter[Token] = Counter()
+    for (_, word, _), count in words.items():
+        for piece in {
+            Token(Kind.CONTINUATION if start else Kind.STEM, word[start:end])
+            for start, end in combinations(range(len(word) + 1), 2)
+            if word[start:end] in texts
+        }:
+            seen[piece] += count
+    return seen
 
 
 def token_costs(tokens: list[Token], learned: Mapping[Token, int]) -> dict[Token, int]:

@@ -106,14 +106,19 @@ def read_words(model: Model, units: Counter[Unit]) -> dict[Unit, Reading]:
 
 
 def _merged(tables: list[dict[str, Entry]], shared_words: str) -> dict[str, Entry]:
+    """Frequencies decide between two tables that both have some. Otherwise the earlier wins."""
     merged: dict[str, Entry] = {}
-    by_frequency = shared_words == "commonest"
+    settled: set[str] = set()
     for entries in tables:
-        others = [each for each in tables if each is not entries and by_frequency]
+        if shared_words == "earlier" or not any(entry.frequency for entry in entries.values()):
+            settled |= entries.keys() - merged.keys()
+            merged = entries | merged
+            continue
+        others = [each for each in tables if each is not entries]
         for word, entry in entries.items():
             if not any(_is_commoner_in_lower_case(entry, other) for other in others):
                 held = merged.setdefault(word, entry)
-                if by_frequency and entry.frequency > held.frequency:
+                if entry.frequency > held.frequency and word not in settled:
                     merged[word] = entry
     return merged
 

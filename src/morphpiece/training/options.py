@@ -33,7 +33,7 @@ class Options:
     digits: str
     special_tokens: tuple[str, ...]
     normalize: tuple[str, ...]
-    shared_words: str = "earlier"
+    shared_words: str = "commonest"
 
     @classmethod
     def checked(
@@ -46,7 +46,7 @@ class Options:
         digits: str,
         special_tokens: Iterable[str] | None,
         normalize: str | Iterable[str] | None,
-        shared_words: str,
+        shared_words: str | None,
     ) -> "Options":
         tables = table if isinstance(table, list | tuple) else [] if table is None else [table]
         if not (analyzer is None or analyzer == "auto" or isinstance(analyzer, Analyzer)):
@@ -57,7 +57,7 @@ class Options:
         for name, value, known in (
             ("fallback", fallback, FALLBACKS),
             ("digits", digits, DIGIT_MODES),
-            ("shared_words", shared_words, SHARED_WORDS),
+            ("shared_words", "commonest" if shared_words is None else shared_words, SHARED_WORDS),
         ):
             if value not in known:
                 raise MorphPieceError(f"{name} is {value!r}; choose from {', '.join(known)}")
@@ -75,7 +75,7 @@ class Options:
             digits,
             checked_special_tokens(special_tokens),
             normalization_steps(normalize),
-            shared_words,
+            shared_words or "commonest",
         )
 
     @property

@@ -1,9 +1,14 @@
-"""Choosing the tokens: a floor, affixes, characters, whole words, stems, and then merges."""
+"""Choosing the tokens: a floor, affixes, characters, whole words, stems, and then merges.
+
+People publish tokenizers, so nothing that a corpus shows only once becomes a token, unless the
+table has it or it is one character.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
+from heapq import nsmallest
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -153,18 +158,28 @@ def select_tokens(
     first_free = len(chosen.tokens)
     chosen.take(unclaimed(second_floor()), 1 / 10)
 
-    frequent = _most_frequent_words(units, options.keep_whole)
+    def is_public(token: Token, count: int) -> bool:
+        is_listed = token in listed or token.text in model.morphology.lookup.rows
+        return count > 1 or len(token.text) == 1 or is_listed
+
+    words = (u for u in units if u.kind is Kind.STEM and len(u.text) <= MAX_WORD_CHARACTERS)
+    public = (word for word in words if is_public(word, units[word]))
+    frequent = nsmallest(options.keep_whole, public, key=lambda word: (-units[word], word))
     chosen.take(frequent, 9 / 10)
     whole = [token for token in frequent if token in chosen.tokens]
 
     demand, ties = _measure_demand(units, readings, set(chosen.tokens)), wanted_ties(counts)
-    clitics = Counter({unit: n for unit, n in demand.uncovered.items() if unit.kind is Kind.CLITIC})
+    clitics = {u: n for u, n in demand.uncovered.items() if u.kind is Kind.CLITIC and n > 1}
     ranked = _ranked(demand.stems + demand.uncovered + ties)[: int(chosen.room * _STEM_RANK)]
-    chosen.take(unit for unit in ranked if unit in demand.stems or unit in clitics)
+    wanted = {stem for stem, count in demand.stems.items() if is_public(stem, count)}
+    chosen.take(unit for unit in ranked if unit in wanted or unit in clitics)
 
     # The BPE learns only from what is left: unknown words, and stems too rare for an id.
-    left = demand.uncovered + demand.stems
-    left = Counter({u: n for u, n in left.items() if u not in chosen.tokens and u not in clitics})
+    left = {
+        unit: count
+        for unit, count in (demand.uncovered + demand.stems).items()
+        if unit not in chosen.tokens and unit.kind is not Kind.CLITIC
+    }
     places = partial(cutting_places, model.scanner, tokens=set(chosen.tokens))
     tied = [token for token in unclaimed(ranked) if token in ties and token not in chosen.tokens]
     learned, pieces = [], {}
@@ -221,11 +236,6 @@ class _Demand:
     stems: Counter[Token] = field(default_factory=Counter)
     """Stems of split words, and the roots that morphology knows, as they are written."""
     uncovered: Counter[Unit] = field(default_factory=Counter)
-
-
-def _most_frequent_words(units: Counter[Unit], number: int) -> list[Token]:
-    words = (u for u in units if u.kind is Kind.STEM and len(u.text) <= MAX_WORD_CHARACTERS)
-    return sorted(words, key=lambda unit: (-units[unit], unit))[:number]
 
 
 def _measure_demand(

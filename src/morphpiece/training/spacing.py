@@ -101,12 +101,11 @@ def split_off_elisions(
     marks = [mark for mark in APOSTROPHES if scanner.classes(mark) == SUFFIX_MARK]
     pairs = [(host, clitic) for host, clitic in counts.hosts if clitic.text[0] in marks]
     words = {word for code in languages for word in orthography(code).elisions.split()}
-    words |= _elisions_among(
-        counts.units, [pair for pair in pairs if pair[1].text[1:] not in suffixes]
-    )
+    words |= _elisions_among(counts, [pair for pair in pairs if pair[1].text[1:] not in suffixes])
     used = Counter(
         {case + mark: 0 for word in words for case in (word, word.capitalize()) for mark in marks}
     )
+    usual = set(used)
     for host, clitic in pairs:
         if host.text.lower() in words:
             count = counts.hosts.pop((host, clitic))
@@ -114,15 +113,17 @@ def split_off_elisions(
             counts.units.subtract({host: count, clitic: count})
             counts.units[Unit(Kind.STEM, clitic.text[1:])] += count
     counts.units = +counts.units
-    return [Token(Kind.STEM, text) for text in sorted(used, key=lambda text: (-used[text], text))]
+    kept = (text for text in used if text in usual or used[text] > 1)
+    return [Token(Kind.STEM, text) for text in sorted(kept, key=lambda text: (-used[text], text))]
 
 
-def _elisions_among(units: Counter[Unit], pairs: Iterable[tuple[Unit, Unit]]) -> set[str]:
-    """The elisions of other languages that occur, and short words that many free words follow."""
-    followers: defaultdict[str, set[Unit]] = defaultdict(set)
+def _elisions_among(counts: Counts, pairs: Iterable[tuple[Unit, Unit]]) -> set[str]:
+    """The elisions of other languages that recur, and short words that many free words follow."""
+    units = counts.units
+    followers: defaultdict[str, Counter[Unit]] = defaultdict(Counter)
     for host, clitic in pairs:
         if len(host.text) <= _LONGEST_ELISION:
-            followers[host.text.lower()].add(clitic)
+            followers[host.text.lower()][clitic] += counts.hosts[host, clitic]
 
     def is_free(clitic: Unit) -> bool:
         word = Unit(Kind.STEM, clitic.text[1:])
@@ -132,6 +133,7 @@ def _elisions_among(units: Counter[Unit], pairs: Iterable[tuple[Unit, Unit]]) ->
     return {
         word
         for word, clitics in followers.items()
+        if clitics.total() > 1
         if (word in known and any(_ELIDES_BEFORE.match(each.text, 1) for each in clitics))
         or sum(map(is_free, clitics)) >= max(_LEAST_FREE_WORDS, _LEAST_FREE_SHARE * len(clitics))
     }
