@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath
 from morphpiece.io.sheets import writing_sheet
 from morphpiece.table.rows import Derivation, Inflection, Row
@@ -45,6 +46,16 @@ class BuildReport:
         self.dropped[reason] += 1
         if self.on_drop:
             self.on_drop((source, str(line), reason, *cells))
+
+    def broken(
+        self, source: str, line: int, error: Exception, cells: Sequence[str], *, skip: bool
+    ) -> None:
+        """A row that its format does not allow ends the build, unless bad rows are skipped."""
+        if not skip:
+            raise MorphPieceError(
+                f"{source}:{line}: {error}; fix the row or pass --skip-bad-rows"
+            ) from None
+        self.drop_line(source, line, "broken row", cells)
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)

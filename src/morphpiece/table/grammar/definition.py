@@ -21,9 +21,13 @@ PARENT = "parent"
 ADVERB, PARTICLE = "adverb", "particle"
 """Parts of speech that need no class."""
 
-# Only a repeated group, or many choices in a row, can take long over a word.
-_MAY_BACKTRACK = re.compile(r"\)[*+{]|(?:[^*+{]*+[*+{]){4}|(?:[^?|]*+[?|]){24}")
 _MOST_SECONDS, _MOST_REPEATS = 0.5, 10_000
+
+
+def _may_backtrack(pattern: str) -> bool:
+    """Only a repeated group, or many choices in a row, can take long over a word."""
+    repeats, options = (sum(map(pattern.count, signs)) for signs in ("*+{", "?|"))
+    return repeats > 3 or options > 16 or re.search(r"\)[*+{]", pattern) is not None
 
 
 class Regex:
@@ -37,7 +41,7 @@ class Regex:
         self.pattern = pattern
         self.search: Callable[..., Any] = compiled.search
         self.sub: Callable[..., str] = compiled.sub
-        if _MAY_BACKTRACK.search(pattern):
+        if _may_backtrack(pattern):
             timed = regex.compile(pattern)  # slower than re, which has no limit
             self.search, self.sub = (partial(self._timed, f) for f in (timed.search, timed.sub))
 

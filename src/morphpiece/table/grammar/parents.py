@@ -1,4 +1,4 @@
-"""Choosing a word's parent, or finding that it is a root. No other module decides that.
+"""Choosing a word's parent, or finding that it is a root.
 
 A grammar's rules propose parents to `RuleParents`, and a source's rows to `RowParents`. Either way
 a word is a root if it is far commoner than its parent, or is a common word on a slight stem.

@@ -268,11 +268,7 @@ def _analyses_by_word(
                     )
                 words.setdefault(word, {}).setdefault(analysis, number)
         except BrokenRow as error:
-            if not skip_bad_rows:
-                raise MorphPieceError(
-                    f"{text.name}:{number}: {error}; fix the row or pass --skip-bad-rows"
-                ) from None
-            report.drop_line(text.name, number, "broken row", [line])
+            report.broken(text.name, number, error, [line], skip=skip_bad_rows)
     return words
 
 

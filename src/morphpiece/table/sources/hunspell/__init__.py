@@ -22,12 +22,13 @@ from morphpiece.table.sources.format import Noise, checked_word
 from morphpiece.table.sources.frequencies import Frequencies
 from morphpiece.table.sources.hunspell.dictionary import HunspellDictionary, Spelling, WordForm
 from morphpiece.table.sources.hunspell.files import (
-    DictionaryReader,
     Headword,
     affix_texts,
     extension,
     is_count,
     lines_of,
+    read_affixes,
+    read_headwords,
     stated_licence,
 )
 from morphpiece.table.sources.listing import ReadOptions
@@ -96,9 +97,8 @@ def dictionary_rows(
     dic: Text, aff: Text, report: BuildReport, options: ReadOptions, frequencies: Frequencies
 ) -> Iterator[Inflection]:
     dropped_before = report.dropped.total()
-    reader = DictionaryReader(report, options.skip_bad_rows)
-    affixes = reader.affixes(aff, options.encoding)
-    headwords = list(track(reader.headwords(dic, affixes), f"Reading {dic.name}"))
+    affixes = read_affixes(aff, report, options)
+    headwords = list(track(read_headwords(dic, affixes, report, options), f"Reading {dic.name}"))
     dictionary = HunspellDictionary(aff.name, affixes, headwords, frequencies.fold)
     maker = _RowMaker(dictionary, Spelling(affixes), dic.name, aff.name)
     headwords = list(_usable(headwords, maker, report))

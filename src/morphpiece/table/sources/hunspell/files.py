@@ -19,11 +19,12 @@ from morphpiece.io.documents import Text, documents
 from morphpiece.io.files import StrPath
 from morphpiece.table.report import BuildReport
 from morphpiece.table.sources.format import BrokenRow
+from morphpiece.table.sources.listing import ReadOptions
 
-FLAG_TYPES = {"": ".", "UTF-8": ".", "long": "..", "num": r"(?:^|(?<=,))\d+"}
+_FLAG_TYPES = {"": ".", "UTF-8": ".", "long": "..", "num": r"(?:^|(?<=,))\d+"}
 _SYNONYMS = {"PSEUDOROOT": "NEEDAFFIX"}
 _FIELD = re.compile(r"[^ \t]+")
-UNDECODED = re.compile("[\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _CONDITION_PART = re.compile(r"\[(\^?)([^\]]+)\]|(.)")
 # A word may hold spaces, so its description starts at a tab or at a tag such as `po:`.
 _DESCRIPTION = re.compile(r"\t| +(?=\w\w:)")
@@ -91,7 +92,7 @@ class AffixFile:
         kind = self.settings.get("FLAG", "")
         if kind != "UTF-8" and self.encoding == "utf-8":
             text = text.encode("utf-8", "surrogateescape").decode("latin-1")
-        flags = re.findall(FLAG_TYPES[kind], text)
+        flags = re.findall(_FLAG_TYPES[kind], text)
         return [flag.lstrip("0") or "0" for flag in flags] if kind == "num" else flags
 
     def flags(self, text: str) -> Flags:
@@ -107,7 +108,7 @@ class AffixFile:
 
     def letters(self, text: str) -> str:
         """Without the characters that IGNORE lists, such as Arabic's vowel marks."""
-        if UNDECODED.search(text):
+        if _UNDECODED.search(text):
             raise BrokenRow(f"this is not {self.encoding.upper()} text, which the .aff's SET names")
         return text.translate(self._ignored)
 
@@ -116,17 +117,17 @@ class AffixFile:
         return dict.fromkeys(map(ord, self.settings.get("IGNORE", "")))
 
 
-def directives(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+def _directives(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     """The number and the fields of each line that is neither blank nor a comment."""
     for number, line in enumerate(lines, 1):
         if (fields := _FIELD.findall(line)) and not fields[0].startswith("#"):
             yield number, fields
 
 
-def settings_of(lines: Iterable[str]) -> dict[str, str]:
+def _settings_of(lines: Iterable[str]) -> dict[str, str]:
     """They hold for the whole file, wherever they stand: Arabic's SET is on line 24,139."""
     settings: dict[str, str] = {}
-    for _, (name, *values) in directives(lines):
+    for _, (name, *values) in _directives(lines):
         settings.setdefault(_SYNONYMS.get(name, name), values[0] if values else "")
     return settings
 
@@ -136,7 +137,7 @@ def is_count(line: str) -> bool:
     return re.fullmatch(r"\s*\d+(?:\s+(?:\d+|#.*))?\s*", line) is not None
 
 
-class TableReader:
+class _TableReader:
     """Adds the lines of a `.aff` file's tables to it, one by one."""
 
     def __init__(self, affixes: AffixFile) -> None:
@@ -178,7 +179,7 @@ class TableReader:
         )
 
 
-def parse_headword(line: str, number: int, affixes: AffixFile) -> Headword | None:
+def _headword(line: str, number: int, affixes: AffixFile) -> Headword | None:
     """None for a blank line or a comment."""
     if not line.strip() or line[0] in "\t#/":
         return None
@@ -249,56 +250,47 @@ def stated_licence(*texts: Text) -> str | None:
     return None
 
 
-@dataclass(frozen=True)
-class DictionaryReader:
-    report: BuildReport
-    skip_bad_rows: bool
-
-    def affixes(self, aff: Text, encoding: str | None) -> AffixFile:
-        """`encoding` holds if the file names none."""
-        name = settings_of(lines_of(aff)).get("SET") or encoding or "ISO8859-1"
+def read_affixes(aff: Text, report: BuildReport, options: ReadOptions) -> AffixFile:
+    """The encoding of `options` holds if the file names none."""
+    name = _settings_of(lines_of(aff)).get("SET") or options.encoding or "ISO8859-1"
+    try:
+        codec = codecs.lookup(_PYTHON_ENCODINGS.get(name.lower(), name)).name
+        affixes = AffixFile(codec, _settings_of(lines_of(aff, codec)))
+    except LookupError:
+        raise MorphPieceError(
+            f"{aff.name}: unknown encoding {name!r}; save both files as UTF-8, with `SET UTF-8`"
+        ) from None
+    if (kind := affixes.settings.get("FLAG", "")) not in _FLAG_TYPES:
+        raise MorphPieceError(f"{aff.name}: unknown FLAG {kind!r}; write long, num or UTF-8")
+    tables = _TableReader(affixes)
+    for number, fields in _directives(lines_of(aff, codec)):
         try:
-            codec = codecs.lookup(_PYTHON_ENCODINGS.get(name.lower(), name)).name
-            affixes = AffixFile(codec, settings_of(lines_of(aff, codec)))
-        except LookupError:
-            raise MorphPieceError(
-                f"{aff.name}: unknown encoding {name!r}; save both files as UTF-8, with `SET UTF-8`"
-            ) from None
-        if (kind := affixes.settings.get("FLAG", "")) not in FLAG_TYPES:
-            raise MorphPieceError(f"{aff.name}: unknown FLAG {kind!r}; write long, num or UTF-8")
-        tables = TableReader(affixes)
-        for number, fields in directives(lines_of(aff, codec)):
-            try:
-                tables.read(fields, number)
-            except BrokenRow as error:
-                self._refuse_or_drop(aff, number, " ".join(fields), error)
-        return affixes
+            tables.read(fields, number)
+        except BrokenRow as error:
+            shown = [_UNDECODED.sub("?", " ".join(fields))]
+            report.broken(aff.name, number, error, shown, skip=options.skip_bad_rows)
+    return affixes
 
-    def headwords(self, dic: Text, affixes: AffixFile) -> Iterator[Headword]:
-        _check_encoding(dic, affixes.encoding)
-        filled = (each for each in enumerate(lines_of(dic, affixes.encoding), 1) if each[1].strip())
-        for index, (number, line) in enumerate(filled):
-            try:
-                if (index or not is_count(line)) and (
-                    word := parse_headword(line, number, affixes)
-                ):
-                    yield word
-            except BrokenRow as error:
-                self._refuse_or_drop(dic, number, line, error)
 
-    def _refuse_or_drop(self, text: Text, number: int, line: str, error: BrokenRow) -> None:
-        if not self.skip_bad_rows:
-            raise MorphPieceError(
-                f"{text.name}:{number}: {error}; fix the row or pass --skip-bad-rows"
-            ) from None
-        self.report.drop_line(text.name, number, "broken row", [UNDECODED.sub("?", line)])
+def read_headwords(
+    dic: Text, affixes: AffixFile, report: BuildReport, options: ReadOptions
+) -> Iterator[Headword]:
+    _check_encoding(dic, affixes.encoding)
+    filled = (each for each in enumerate(lines_of(dic, affixes.encoding), 1) if each[1].strip())
+    for index, (number, line) in enumerate(filled):
+        try:
+            if (index or not is_count(line)) and (word := _headword(line, number, affixes)):
+                yield word
+        except BrokenRow as error:
+            shown = [_UNDECODED.sub("?", line)]
+            report.broken(dic.name, number, error, shown, skip=options.skip_bad_rows)
 
 
 def _check_encoding(dic: Text, encoding: str) -> None:
     """An editor saves as UTF-8 and leaves SET as it was, which would garble every accent."""
     if encoding != "utf-8":
         text = "".join(lines_of(dic))
-        if not UNDECODED.search(text) and text != "".join(lines_of(dic, encoding)):
+        if not _UNDECODED.search(text) and text != "".join(lines_of(dic, encoding)):
             raise MorphPieceError(
                 f"{dic.name} is UTF-8 text, but Hunspell would read it as {encoding.upper()}; "
                 "save the .aff as UTF-8 too, with the line `SET UTF-8`"
