@@ -98,7 +98,7 @@ def small_file(small, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def portable(small):
-    return distil(read_corpus(DATA / "english.txt"), teacher=small, vocab_size=600)
+    return distil(read_corpus(DATA / "english.txt"), teacher=small, vocab_size=500)
 
 
 @pytest.fixture(scope="session")

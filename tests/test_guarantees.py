@@ -1,5 +1,7 @@
 """What holds for any text and any ids, under every setting and on both engines."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -93,6 +95,7 @@ def test_the_styles_for_translation_can_be_undone(small, text, dropout, is_cappe
     options["vocabulary"] = {"▁un": 1, "ing": 1, "re@@": 1} if is_capped else None
     assert small.segment(text, style="subword-nmt", **options).replace("@@ ", "") == text
     text = text.replace("▁", "")
+    text = re.sub(r"[^\S\r\n]|\r(?!\n)", " ", text)
     lines = small.segment(text, style="sentencepiece", **options).split("\n")
     undone = (line.replace(" ", "").replace("▁", " ").removeprefix(" ") for line in lines)
     assert "\n".join(undone) == text

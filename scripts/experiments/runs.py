@@ -58,7 +58,7 @@ def markdown_table(heading: list[str], rows: list[list[str]]) -> str:
 
 def _run_and_keep(job: Callable[[], Result], key: dict[str, Any], path: Path) -> Result:
     result = job()
-    with replacing(path) as temporary:
+    with replacing(path, ours=True) as temporary:
         temporary.write_text(json.dumps(key | {"result": result}))
     print(f"Finished {key['label']}, seed {key['seed']}", file=sys.stderr)
     return result

@@ -12,7 +12,7 @@ from morphpiece.evaluation.gold import Gold, read_gold
 from morphpiece.evaluation.measures import percent
 from morphpiece.evaluation.scores import gold_morpheme_f1, score_analyzer
 from morphpiece.table.building.stems import mark_stems
-from morphpiece.table.grammar.learning.unsupervised import train_morfessor
+from morphpiece.table.grammar.endings import train_morfessor
 from morphpiece.table.rows import Segmentation
 
 _FILES = {

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal
@@ -12,7 +12,7 @@ from morphpiece.bundled import build_named, build_with, bundled_path
 from morphpiece.core.alignment import Span
 from morphpiece.core.dropout import Dropout
 from morphpiece.core.engine import start_engine
-from morphpiece.core.ids import checked_id, id_list, id_row
+from morphpiece.core.ids import AllowSpecial, checked_id, id_list, id_row, special_pattern
 from morphpiece.core.model import Model
 from morphpiece.core.normalize import Normalizer
 from morphpiece.core.offsets import original_spans
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
     from morphpiece.segmenting.protection import Protect
     from morphpiece.segmenting.segmenter import Segmenter
     from morphpiece.table.table import MorphTable
-
-AllowSpecial = bool | Collection[str]
 
 
 class Tokenizer:
@@ -78,7 +76,7 @@ class Tokenizer:
         digits: str = "single",
         special_tokens: Iterable[str] | None = None,
         normalize: str | Iterable[str] | None = None,
-        shared_words: str = "earlier",
+        shared_words: str | None = None,
     ) -> "Tokenizer":
         """Train on texts, word counts or both. docs/training.md explains the options."""
         from morphpiece.training.assemble import train_model
@@ -116,7 +114,7 @@ class Tokenizer:
         if type(text) is str and not (allow_special or dropout or self._normalizer.steps):
             return self._engine.encode(text)
         ids = []
-        for part in self._parts(text, self._special_pattern(allow_special)):
+        for part in self._parts(text, special_pattern(self._vocabulary.special_ids, allow_special)):
             ids += [part] if isinstance(part, int) else self._engine.encode(part)
         if sampling := Dropout.checked(dropout, seed):
             sampled, _ = self._engine.sample(array("I", ids), array("q", [len(ids)]), sampling)
@@ -138,7 +136,7 @@ class Tokenizer:
         if isinstance(texts, str | bytes):
             raise MorphPieceError("encode_batch takes a list of texts; use encode for one text")
         texts, sampling = list(texts), Dropout.checked(dropout, seed)
-        specials = self._special_pattern(allow_special)
+        specials = special_pattern(self._vocabulary.special_ids, allow_special)
         if not (specials or self._normalizer.steps) and set(map(type, texts)) <= {str, bytes}:
             return sampled(self._engine, encode_parts(self._engine, texts, threads), sampling)
         parts = [self._parts(text, specials) for text in texts]
@@ -155,7 +153,7 @@ class Tokenizer:
         if not (allow_special or self._normalizer.steps):
             ids = self._engine.encode(text)
             return ids, self._engine.spans(ids, 0)
-        specials = self._special_pattern(allow_special)
+        specials = special_pattern(self._vocabulary.special_ids, allow_special)
         ids, start = [], 0
         spans: list[Span] = []
         for at, part in enumerate(specials.split(text) if specials else [text]):
@@ -315,17 +313,6 @@ class Tokenizer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._data,)
-
-    def _special_pattern(self, allowed: AllowSpecial) -> re.Pattern[str] | None:
-        if not allowed:
-            return None
-        known = self._vocabulary.special_ids
-        names = known if allowed is True else [allowed] if isinstance(allowed, str) else allowed
-        for name in names:
-            if name not in known:
-                raise MorphPieceError(f"{name!r} is not one of the special tokens {list(known)}")
-        longest_first = sorted(names, key=lambda name: (-len(name), name))
-        return re.compile(f"({'|'.join(map(re.escape, longest_first))})") if names else None
 
     def _parts(
         self, text: str | bytes, specials: re.Pattern[str] | None

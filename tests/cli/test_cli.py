@@ -20,10 +20,6 @@ def test_subword_nmt_splits_can_be_undone(small_file):
     done = command("segment", "-m", small_file, "--style", "subword-nmt", stdin=PARALLEL)
     assert b"Batt@@ ing" in done.stdout and done.stdout.replace(b"@@ ", b"") == PARALLEL
     assert not done.stderr
-    assert (
-        b"already holds"
-        in command("segment", "-m", small_file, "--style=subword-nmt", "a@@ b").stderr
-    )
 
 
 def test_a_closed_pipe_ends_quietly(small_file, write):

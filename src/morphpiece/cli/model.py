@@ -7,10 +7,10 @@ import click
 
 from morphpiece import bundled
 from morphpiece.analysis import Explanation
-from morphpiece.cli.options import load_table, model_option
+from morphpiece.cli.options import any_model_option, load_any_tokenizer, load_table, model_option
 from morphpiece.cli.paths import MODEL
 from morphpiece.table.table import MorphTable
-from morphpiece.table.workbench.provenance import source_rows
+from morphpiece.table.workbench.linting import source_rows
 from morphpiece.tokenizer import Tokenizer
 
 
@@ -46,10 +46,11 @@ def _facts(explanation: Explanation, table: MorphTable | None) -> Iterator[tuple
 
 
 @click.command()
-@model_option
+@any_model_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def info(tokenizer: Tokenizer, as_json: bool) -> None:
+def info(model: str, as_json: bool) -> None:
     """Show a tokenizer's settings and sizes."""
+    tokenizer = load_any_tokenizer(model)
     if as_json:
         click.echo(json.dumps(tokenizer.info(), ensure_ascii=False, indent=2))
         return
@@ -57,14 +58,15 @@ def info(tokenizer: Tokenizer, as_json: bool) -> None:
         if isinstance(value, dict):
             value = ", ".join(f"{count} {kind}" for kind, count in value.items() if count)
         elif isinstance(value, list):
-            value = " ".join(value) or "none"
-        click.echo(f"{name:<16}{value}")
+            value = " ".join(value) or None
+        click.echo(f"{name:<16}{'none' if value is None else value}")
 
 
 @click.command()
-@model_option
-def vocab(tokenizer: Tokenizer) -> None:
+@any_model_option
+def vocab(model: str) -> None:
     """List every id and its token."""
+    tokenizer = load_any_tokenizer(model)
     click.echo("\n".join(f"{at}\t{token}" for token, at in tokenizer.vocab().items()))
 
 

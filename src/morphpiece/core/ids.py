@@ -1,10 +1,13 @@
-"""Taking ids from users, who hold them in lists, arrays and tensors."""
+"""Taking ids from users, who hold them in lists, arrays and tensors; and special tokens."""
 
 import operator
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from morphpiece.errors import MorphPieceError
+
+AllowSpecial = bool | Collection[str]
 
 
 def id_list(ids: Iterable[int]) -> list[Any]:
@@ -33,3 +36,15 @@ def checked_id(value: Any, vocab_size: int) -> int:
     if not 0 <= number < vocab_size:
         raise MorphPieceError(f"id {number} is out of range; ids run from 0 to {vocab_size - 1}")
     return number
+
+
+def special_pattern(known: Collection[str], allowed: AllowSpecial) -> re.Pattern[str] | None:
+    """What splits a text at the names of the special tokens that are admitted."""
+    if not allowed:
+        return None
+    names = known if allowed is True else [allowed] if isinstance(allowed, str) else allowed
+    for name in names:
+        if name not in known:
+            raise MorphPieceError(f"{name!r} is not one of the special tokens {list(known)}")
+    longest_first = sorted(names, key=lambda name: (-len(name), name))
+    return re.compile(f"({'|'.join(map(re.escape, longest_first))})") if names else None

@@ -35,6 +35,9 @@ class Orthography:
     suffix_marks: str = APOSTROPHES
     elisions: str = ""
     cites_endings: bool = False
+    letters: str | None = None
+    same: str = ""
+    bare_typing: bool = False
 
     def lower(self, text: str) -> str:
         return text.translate(self._to_small).lower()
