@@ -17,6 +17,7 @@ from conftest import DATA, train
 from morphpiece import MorphPieceError, read_corpus
 from morphpiece.cli import cli
 from morphpiece.segmenting import protection
+from morphpiece.segmenting.capping import read_piece_counts
 
 LINES = list(read_corpus(DATA / "english.txt"))
 TEXT = "\n".join(LINES)
@@ -176,6 +177,14 @@ def test_vocabularies_pass_between_subword_nmt_and_us(small, small_file, tmp_pat
     capped = done.stdout
     assert "12" in capped.split() and capped.replace("@@ ", "") == text
     assert all(piece in allowed or len(piece.removesuffix("@@")) == 1 for piece in capped.split())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(("gap", "end"), [(" ", "\n"), ("\t", "\r\n"), ("  ", " \n\n")])
+def test_counts_are_read_however_they_are_saved(write, encoding, gap, end):
+    counts = dict.fromkeys(["word", "#", '"', '"a"', "'=", "12", "---", "\ufffd", "a\u0301,b"], 7)
+    text = "".join(f"{piece}{gap}{count}{end}" for piece, count in counts.items())
+    assert dict(read_piece_counts(write(f"{text}a\tb 2\n\t 1\n".encode(encoding)))) == counts
 
 
 def test_a_bad_line_of_a_vocabulary_is_named(small, write):

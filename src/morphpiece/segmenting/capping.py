@@ -15,8 +15,10 @@ from numbers import Real
 from pathlib import Path
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.documents import MAX_ROW_CHARACTERS
 from morphpiece.io.files import StrPath, reading, replacing
-from morphpiece.io.opening import check_is_text, decoded, open_unpacked
+from morphpiece.io.opening import check_is_text, decoded, numbered_lines, open_unpacked
+from morphpiece.io.sheets import FIRST_SPACE, split_rows
 from morphpiece.segmenting.pieces import CANONICAL, SENTENCEPIECE, SUBWORD_NMT, Style
 
 MAX_PART_CHARACTERS = 32
@@ -24,7 +26,9 @@ MAX_PART_CHARACTERS = 32
 
 # A character that is rare itself costs more than any parts, and a part more than any count gains.
 _RARE_COST, _PART_COST = 1e6, 1e3
-_ROW = re.compile(r"[ \t]*+([^ ]*[^ \t])[ \t]++([0-9]{1,18})[ \t]*+\n?")
+_COUNT = re.compile("[0-9]{1,18}")
+# subword-nmt splits only at spaces, so its pieces may hold a tab. None of ours does.
+_TABBED = re.compile(r"[^ \t]*+\t[^ ]*+ [0-9]++\n?")
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 _MARKED = {
     SUBWORD_NMT: re.compile(r".+@@").fullmatch,
@@ -133,10 +137,11 @@ def read_piece_counts(path: StrPath) -> PieceCounts:
 
 
 def write_piece_counts(path: StrPath, counts: Counter[str]) -> None:
-    """The commonest first. A piece that is not UTF-8 is left out, and so counts as rare."""
-    rows = (f"{piece} {n}\n" for piece, n in counts.most_common() if not _NOT_TEXT.search(piece))
+    """The commonest first. A piece that could not be read back is left out, and so is rare."""
+    rows = (f"{piece} {count}\n" for piece, count in counts.most_common())
+    kept = (row for row in rows if len(row) <= MAX_ROW_CHARACTERS and not _NOT_TEXT.search(row))
     with replacing(path) as temporary:
-        temporary.write_bytes("".join(rows).encode())
+        temporary.write_bytes("".join(kept).encode())
 
 
 @lru_cache(4)
@@ -155,16 +160,17 @@ def _rows(path: str) -> Iterator[tuple[str, int]]:
         name = path + file.member
         check_is_text(file.stream, name)
         text = decoded(file.stream, None, errors="surrogateescape")
-        for number, line in enumerate(text, 1):
-            if _NOT_TEXT.search(line):
-                raise MorphPieceError(f"{name}:{number}: this is not UTF-8 text; save it as UTF-8")
-            if row := _ROW.fullmatch(line):
-                yield row[1], int(row[2])
-            elif line.strip():
+        lines = numbered_lines(text, name, MAX_ROW_CHARACTERS)
+        for row in split_rows((n for n in lines if not _TABBED.fullmatch(n[1])), FIRST_SPACE):
+            piece, *count = row.cells
+            if _NOT_TEXT.search(piece):
+                raise MorphPieceError(f"{name}:{row.line}: this is not UTF-8; save it as UTF-8")
+            if not (count and _COUNT.fullmatch(count[0])):
                 raise MorphPieceError(
-                    f"{name}:{number}: {line.strip()[:60]!r} is no piece and count; write a "
-                    "piece, a space and a whole number, as segment --write-vocabulary does"
+                    f"{name}:{row.line}: {row} is no piece and count; write a piece, a space "
+                    "and a whole number, as segment --write-vocabulary does"
                 )
+            yield piece, int(count[0])
 
 
 def _styles_of(pieces: Iterable[str]) -> Counter[Style]:
