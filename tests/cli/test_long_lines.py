@@ -33,8 +33,8 @@ def printed(*arguments, **options):
 
 
 @pytest.fixture(scope="module")
-def normalizing():
-    return train(normalize="nfkc lower whitespace")
+def normalizing(english_table):
+    return train(table=english_table, normalize="nfkc lower whitespace")
 
 
 @given(st.lists(st.sampled_from(BITS), max_size=40), st.integers(5, 20), st.booleans())

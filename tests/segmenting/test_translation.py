@@ -92,8 +92,8 @@ def test_the_space_mark_in_the_input_is_a_space_and_is_reported(small_file):
     assert result.stdout == "▁the ▁cat s\n"
 
 
-def test_normalising_white_space_joins_no_lines():
-    assert train(normalize="whitespace").segment("a  b\r\n\nc") == "a b\r\n\nc"
+def test_normalising_white_space_joins_no_lines(english_table):
+    assert train(table=english_table, normalize="whitespace").segment("a  b\r\n\nc") == "a b\r\n\nc"
 
 
 def test_a_pattern_that_backtracks_is_given_up(small, monkeypatch):
