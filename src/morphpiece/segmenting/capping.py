@@ -17,7 +17,13 @@ from pathlib import Path
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.documents import MAX_ROW_CHARACTERS
 from morphpiece.io.files import StrPath, reading, replacing
-from morphpiece.io.opening import check_is_text, decoded, numbered_lines, open_unpacked
+from morphpiece.io.opening import (
+    MARK_BAD_BYTES,
+    check_is_text,
+    decoded,
+    numbered_lines,
+    open_unpacked,
+)
 from morphpiece.io.sheets import FIRST_SPACE, split_rows
 from morphpiece.segmenting.pieces import CANONICAL, SENTENCEPIECE, SUBWORD_NMT, Style
 
@@ -159,7 +165,7 @@ def _rows(path: str) -> Iterator[tuple[str, int]]:
     for file in open_unpacked(path, bounded=True):
         name = path + file.member
         check_is_text(file.stream, name)
-        text = decoded(file.stream, None, errors="surrogateescape")
+        text = decoded(file.stream, None, errors=MARK_BAD_BYTES)
         lines = numbered_lines(text, name, MAX_ROW_CHARACTERS)
         for row in split_rows((n for n in lines if not _TABBED.fullmatch(n[1])), FIRST_SPACE):
             piece, *count = row.cells
