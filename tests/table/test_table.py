@@ -179,3 +179,16 @@ def test_a_table_that_is_cut_short_is_refused(english_table, tmp_path, write):
     for end in [len(data) - 1, *random.Random(0).sample(range(len(data)), 200)]:
         with pytest.raises(MorphPieceError, match="cut short|is empty|is not a table"):
             MorphTable.load(write(data[:end], "cut.db"))
+
+
+def test_a_table_is_not_saved_under_a_sheet_s_name(table, tmp_path):
+    with pytest.raises(MorphPieceError, match="table export"):
+        table.save(tmp_path / "table.tsv")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_encoding_of_the_sources_is_not_forced_on_the_overrides(write):
+    source = write("café\tcafé\nthés\tthé #s\n".encode("cp1252"))
+    overrides = write("cafés\tcafé #s\n", "overrides.tsv")
+    table = MorphTable.build(source, language="fra", encoding="cp1252", overrides=overrides)
+    assert (table["thés"], table["cafés"]) == (("thé", "#s"), ("café", "#s"))

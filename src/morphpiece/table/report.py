@@ -80,7 +80,7 @@ def reporting(dropped: StrPath | None) -> Iterator[BuildReport]:
     if dropped is None:
         yield BuildReport()
         return
-    with writing_sheet(dropped, for_people=True) as write:
+    with writing_sheet(dropped) as write:
         write(("file", "line", "reason", "row"))
         report = BuildReport(on_drop=write)
         yield report

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, pairwise
 from numbers import Integral
+from os import PathLike
 from pathlib import Path
 
 import regex
@@ -25,6 +26,7 @@ from morphpiece.io.files import (
     together,
 )
 from morphpiece.io.progress import track, without_collecting
+from morphpiece.io.sheets import check_is_no_sheet
 from morphpiece.table.building.entries import build_entries
 from morphpiece.table.building.overrides import read_overrides
 from morphpiece.table.building.plan import Plan
@@ -34,11 +36,10 @@ from morphpiece.table.grammar.lexicon import Usage
 from morphpiece.table.grammar.reading import grammar_file, read_grammar
 from morphpiece.table.report import BuildReport, reporting
 from morphpiece.table.rows import Row
-from morphpiece.table.sources.bundled import bundled_model
 from morphpiece.table.sources.frequencies import Frequencies
 from morphpiece.table.sources.listing import ReadOptions
 from morphpiece.table.sources.packaged import LICENCES, package_of
-from morphpiece.table.sources.sources import read_sources, source_files
+from morphpiece.table.sources.sources import Source, bundled_model, read_sources, source_files
 from morphpiece.table.storage import Stored, open_table, write_table
 
 # Hyphens, stops and slashes join words that also stand alone, so they are never inferred.
@@ -78,7 +79,7 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
     @classmethod
     def build(
         cls,
-        sources: StrPath | Iterable[StrPath],
+        sources: StrPath | Iterable[Source],
         *,
         language: str,
         frequencies: Mapping[str, float] | Frequencies | StrPath | None = None,
@@ -103,7 +104,8 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         writes it out. The result's `report` counts the rows, and unused ones go to `dropped`.
         """
         code = language_code(language)
-        sources, overrides = path_list(sources), path_list(overrides)
+        sources = [sources] if isinstance(sources, str | PathLike) else list(sources or ())
+        overrides = path_list(overrides)
         _check_max_entries(max_entries)
         _checked_inner_characters(inner_characters)
         if isinstance(texts, str | bytes):
@@ -116,9 +118,9 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         if dropped and save_grammar and Path(dropped).resolve() == Path(save_grammar).resolve():
             raise MorphPieceError(f"{dropped} is named for two outputs; give each its own file")
         rules = None if grammar is None else read_grammar(grammar)
-        corrections = read_overrides(overrides, encoding=encoding)
+        corrections = read_overrides(overrides)
         if not isinstance(frequencies, Frequencies):
-            frequencies = Frequencies(frequencies, code, encoding=encoding, columns=count_columns)
+            frequencies = Frequencies(frequencies, code, columns=count_columns)
         plan = Plan(Usage.of(code, frequencies, texts), rules, corrections)
         options = ReadOptions(code, format, columns, encoding, skip_bad_rows, len(sources) > 1)
         with together(), reporting(dropped) as report:
@@ -171,6 +173,7 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
 
     def save(self, path: StrPath) -> None:
         """Write a SQLite file. If that fails, what was at `path` stays whole."""
+        check_is_no_sheet(path)
         entries = track(self.entries(), "Writing the table", len(self))
         write_table(path, Stored(self.language, self._declared_characters, entries))
 

@@ -74,7 +74,7 @@ def _references(grammar: Grammar) -> Iterator[tuple[str, Iterable[str], str, Col
 
 def _read_value(kind: type, value: object) -> object:
     """Every value of our own types is written as a text or a list of texts."""
-    texts = value if isinstance(value, list) else [value]
+    texts: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError("give text in quotes or a list of it")
     return kind(_READERS[kind](texts))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from morphpiece.analyzer import Analyzer
 from morphpiece.core.language import orthography
 from morphpiece.table.table import MorphTable
-from morphpiece.table.workbench.corpus_words import count_words
+from morphpiece.table.workbench.word_lists import count_words
 
 
 class Proposal(NamedTuple):

@@ -13,7 +13,7 @@ from morphpiece.table.grammar.endings import train_morfessor
 from morphpiece.table.rows import Segmentation
 from morphpiece.table.sources import read_rows
 from morphpiece.table.table import MorphTable
-from morphpiece.table.workbench.corpus_words import count_words
+from morphpiece.table.workbench.word_lists import count_words
 
 TRAINING_TYPES = 10_000
 

@@ -1,1 +1,0 @@
-from morphpiece.table.entry import stems_of as stems_of

@@ -1,1 +1,0 @@
-from morphpiece.table.sources.analyses import analysed_rows as analysed_rows

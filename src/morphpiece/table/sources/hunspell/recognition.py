@@ -1,1 +1,0 @@
-from morphpiece.table.sources.hunspell import hunspell_rows as hunspell_rows
