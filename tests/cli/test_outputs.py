@@ -21,7 +21,7 @@ from morphpiece.cli.paths import Input, Output
 
 NOT_FILES = """base_url baselines columns converter_options count_columns encoding end_of_text field
     inner_characters joint_mark keep_whole language normalize prefix_mark protect samples
-    special_tokens suffix_mark text words"""
+    special_tokens suffix_mark text words bos_token eos_token pad_token"""
 
 
 def walk(group=cli, names=()):

@@ -20,7 +20,7 @@ from morphpiece.cli import cli
 from morphpiece.portable.folder import CONFIG
 from morphpiece.preprocess import documents, preprocess
 from morphpiece.preprocess.documents import add_to_digest
-from morphpiece.preprocess.folder import described, locked
+from morphpiece.preprocess.folder import described, locked, save_manifest
 
 TEXTS = [*(DATA / "english.txt").read_text("utf-8").splitlines(), "", "a <|endoftext|> \ud83d"]
 
@@ -127,6 +127,15 @@ def test_raw_rows_of_an_older_job_are_not_mixed_with_cells(tmp_path):
     preprocess(corpus, tokenizer, tmp_path / "out", shard_tokens=10)
     [shard] = (tmp_path / "out").glob("*.bin")
     assert tokenizer.decode(np.fromfile(shard, "<u2"), skip_special=True) == "the cats"
+
+
+@pytest.mark.parametrize("complete", [False, True])
+@pytest.mark.filterwarnings("ignore:left out")
+def test_an_older_job_that_read_a_readme_still_runs(small, write, corpus, tmp_path, complete):
+    out = tmp_path / "out"
+    manifest = preprocess([*corpus, write("About it", "README.md")], small, out, shard_tokens=100)
+    save_manifest(out, manifest | {"complete": complete})
+    assert preprocess(tmp_path, small, out, shard_tokens=100)["documents"] == len(TEXTS) + complete
 
 
 def stamps(folder):

@@ -154,9 +154,6 @@ def write_files(folder: StrPath, files: Mapping[str, bytes | Path | None]) -> No
                     shutil.copyfile(content, temporary)
 
 
-replace_together = write_files
-
-
 class OutputFolder(NamedTuple):
     """A folder in which a job writes `names`, and keeps a record of what it wrote."""
 

@@ -28,7 +28,7 @@ from morphpiece.io.files import (
 )
 from morphpiece.load import TOKENIZER_FILE
 from morphpiece.portable import PortableTokenizer
-from morphpiece.portable.folder import CONFIG, stored_config
+from morphpiece.portable.folder import CONFIG, config_file, stored_config
 from morphpiece.preprocess.shards import AnyTokenizer
 
 FORMAT_VERSION = 1
@@ -154,7 +154,6 @@ def without_outputs(files: Iterable[Path], folder: Path, copies: Mapping[str, by
     ours = {place / name for name, data in copies.items() if holds(folder / name, data)}
     ours |= {place / path.name for path in outputs} if is_started(folder) else set()
     inputs = [path for path in files if path.parent.resolve() / path.name not in ours]
-    inputs = [path for path in inputs if path.parent.suffix != PARTIAL]
     by_real_name = {path.resolve(): path for path in inputs}
     for output in outputs:
         if path := by_real_name.get(output.resolve()):
@@ -204,7 +203,7 @@ def tokenizer_files(tokenizer: AnyTokenizer, end_of_text: str) -> dict[str, byte
     if config.get("bos_token") in (None, config.get("eos_token")):
         config["bos_token"] = end_of_text
     config = {"tokenizer_class": "PreTrainedTokenizerFast", **config, "eos_token": end_of_text}
-    return tokenizer._files | {CONFIG: f"{json.dumps(config, indent=2)}\n".encode()}
+    return tokenizer._files | {CONFIG: config_file(config)}
 
 
 def holds(path: Path, data: bytes) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.corpus import ABOUT
 from morphpiece.io.files import checksum, reading
 from morphpiece.io.progress import track
 from morphpiece.preprocess import folder as folders
@@ -42,14 +43,14 @@ def resumed(
     is_whole = [shard["sha256"] == now for shard, now in zip(old["shards"], found, strict=True)]
     kept = old["shards"][: [*is_whole, False].index(False)]
     source = {"input": job["input"], "encoding": job["encoding"]}
+    if old["complete"] and all(is_whole) and _is_same_source(old, job):
+        return old
     if any(old.get(key) != value for key, value in source.items()):
         kept = _after_mending(folder, old, kept, job, reader)
         lost = [shard for at, shard in enumerate(old["shards"]) if is_whole[at]][len(kept) :]
         if not _is_same_corpus(folder, old, kept, lost, reader, encode):
             raise _another(folder, "input")
         old |= source
-    elif old["complete"] and all(is_whole):
-        return old
     elif any(_SHEET.search(file["name"]) for file in job["input"]):
         kept = list(_read_again(kept, reader, Place()))
     superseded = {name: digest for now in found[len(kept) :] for name, digest in now.items()}
@@ -65,6 +66,14 @@ def _another(folder: Path, what: str) -> MorphPieceError:
     return MorphPieceError(
         f"{folder} was started with another {what}; give the same as before, or choose a new folder"
     )
+
+
+def _is_same_source(old: Manifest, job: Manifest) -> bool:
+    """Earlier releases also read a folder's README, and read twice a file that was named twice."""
+    if old.get("encoding") != job["encoding"]:
+        return False
+    files = {(file["name"], file["sha256"]): file for file in old["input"]}.values()
+    return job["input"] in (old["input"], [f for f in files if not ABOUT.fullmatch(f["name"])])
 
 
 def _checksums(folder: Path, shard: ShardRecord, dtype: str) -> dict[str, str]:
