@@ -6,8 +6,9 @@ import shutil
 import stat
 import subprocess
 import sys
-from itertools import permutations, product
+from itertools import count, permutations, product
 from pathlib import Path
+from unittest import mock
 
 import click
 import pytest
@@ -177,3 +178,31 @@ def test_an_error_in_writing_says_so(line):
     done = shell(f"morphpiece {line}")
     assert done.returncode == 1 and "Error: cannot write" in done.stderr
     assert "No space left" in done.stderr and "Traceback" not in done.stderr
+
+
+def tree():
+    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+
+SEVERAL_OUTPUTS = [
+    "table build data/finnish.tsv -l fin -o out --dropped d.tsv --save-grammar g.toml",
+    f"analyzer export {FIXTURES / 'analyzer-v1.fst'} -o out",
+    f"distil data/english.txt -m {FIXTURES / 'bpe-v2.morphpiece'} --vocab-size 300 -o out",
+]
+
+
+@pytest.mark.parametrize("line", SEVERAL_OUTPUTS, ids=lambda line: line.split()[0])
+def test_an_interrupted_command_writes_nothing_and_runs_again(line):
+    shutil.copytree(DATA, "data")
+    before, replace, calls = tree(), os.replace, count()
+
+    def interrupted(*paths):
+        replace(*paths)
+        if next(calls) == 1:
+            raise KeyboardInterrupt
+
+    with mock.patch("os.replace", interrupted):
+        assert CliRunner().invoke(cli, line.split()).exit_code == 1
+    assert tree() == before
+    for _ in range(2):
+        assert CliRunner().invoke(cli, line.split()).exit_code == 0

@@ -314,7 +314,7 @@ def test_a_job_with_no_shard_yet_resumes_inside_its_corpus(small, small_file, co
 
 def test_the_copy_of_a_portable_tokenizer_ends_text_as_the_shards_do(portable, write, tmp_path):
     for _ in range(2):
-        preprocess(write("the cats"), portable, tmp_path / "out", end_of_text="<|pad|>")
+        preprocess(write("cats", "a.txt"), portable, tmp_path / "out", end_of_text="<|pad|>")
         config = json.loads((tmp_path / "out/tokenizer_config.json").read_text())
         assert config["eos_token"] == config["bos_token"] == "<|pad|>"
         # As the last release copied it.
