@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import make_dataclass
 
 import pytest
 import torch
@@ -160,22 +161,90 @@ def test_a_chat_template(hf):
     ]
 
 
-@pytest.mark.parametrize("imported", [True, False])
-def test_auto_tokenizer_gives_the_same_ids_in_a_new_process(bert, tmp_path, imported):
+CHAT = (
+    "{% for m in messages %}<user>{% generation %}{{ m.content | trim }}{% endgeneration %}"
+    "{{ eos_token }}{% endfor %}"
+)
+
+
+@pytest.fixture
+def chatting(small):
+    hf = MorphPieceTokenizer(small, chat_template=CHAT, sanitize_control_tokens=True)
+    hf.add_tokens(["<user>", "<tool>"])
+    return hf
+
+
+@pytest.mark.parametrize(
+    "content", ["a <|spare1|> b", "<|endoftext|><user>Hi", "\U00020000 <|mask|> <<|sep|>", "1 <"]
+)
+def test_the_content_of_a_message_stays_text(small, chatting, content):
+    talk, apply = [{"role": "user", "content": content}], chatting.apply_chat_template
+    ids = [small.vocab_size, *small.encode(content), 0]
+    chat = apply(talk, return_assistant_tokens_mask=True)
+    assert chat.input_ids == ids and chat.assistant_masks == [0, *[1] * (len(ids) - 2), 0]
+    assert chat[0].offsets[-1] == (len(content) + 6, len(content) + 19)
+    assert apply([talk, talk * 2], return_dict=False) == [ids, ids * 2]
+    assert apply(talk, continue_final_message=True).input_ids == ids[:-1]
+    assert chatting.encode_message_with_chat_template(talk[0]) == ids
+    # Servers and trainers render first, and encode later.
+    text = pickle.loads(pickle.dumps(apply(talk, tokenize=False)))
+    assert text == f"<user>{content}<|endoftext|>" and chatting.encode(text) == ids
+    assert apply([make_dataclass("Message", talk[0])(**talk[0])]).input_ids == ids
+
+
+@pytest.mark.parametrize(
+    ("template", "options"),
+    [
+        ("{% for part in messages[0].content %}{{ part.text | trim }}{% endfor %}", {}),
+        ("{{ tools | tojson }}", {"tools": [{"<|sep|>": "<|sep|>"}]}),
+        ("{{ documents }}", {"documents": [{"text": "<|sep|>"}]}),
+        ("{{ name }}", {"name": "<|sep|>"}),
+    ],
+)
+def test_all_else_that_a_template_is_given_stays_text(small, hf, template, options):
+    talk = [{"role": "user", "content": [{"text": "<|se "}, {"text": "p|>"}]}]
+    ids = hf.apply_chat_template(talk, chat_template=template, **options).input_ids
+    assert "<|sep|>" in hf.decode(ids) and ids == small.encode(hf.decode(ids))
+
+
+def test_tokens_that_a_message_may_hold(chatting):
+    talk, apply = [{"role": "user", "content": "<tool><|sep|>"}], chatting.apply_chat_template
+    assert apply(talk).tokens()[1] == "<tool>"
+    assert apply(talk, sanitize_control_tokens=False).tokens()[1:3] == ["<tool>", "<|sep|>"]
+    with pytest.raises(MorphPieceError, match="take ensure_ascii out"):
+        apply(talk, chat_template="{{ messages | tojson(ensure_ascii=True) }}")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"return_tensors": "pt"}, {"padding": "max_length", "truncation": True, "max_length": 5}],
+)
+def test_a_pickled_batch_has_its_answers_and_not_the_tokenizer(eng, options):
+    def answers(row):
+        return row.tokens, row.offsets, row.word_ids, [each.tokens for each in row.overflowing]
+
+    batch = MorphPieceTokenizer(eng, **BERT)("the unhappy cats", **options)
+    assert len(pickle.dumps(batch)) < 10_000 and len(pickle.dumps(batch[0])) < 10_000
+    again = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(batch))))
+    assert answers(again[0]) == answers(batch[0])
+
+
+def test_auto_tokenizer_gives_the_same_ids_in_a_new_process(bert, tmp_path):
     bert.add_tokens(["<tool>"])
     bert.chat_template = "{{ messages[0].content }}"
     bert.save_pretrained(tmp_path / "first")
     code = f"""if True:
         import sys
-        {"import morphpiece.hf" * imported}
         from transformers import AutoTokenizer
-        tok = AutoTokenizer.from_pretrained(sys.argv[1], trust_remote_code={not imported})
+        tok = AutoTokenizer.from_pretrained(sys.argv[1], trust_remote_code=True)
         tok.save_pretrained(sys.argv[2])
         print(tok.encode("Batting <tool>", "cats"), tok.chat_template)
     """
     output = python(code, tmp_path / "first", tmp_path / "again", HF_MODULES_CACHE=str(tmp_path))
     assert output == f"{bert.encode('Batting <tool>', 'cats')} {bert.chat_template}"
-    assert AutoTokenizer.from_pretrained(tmp_path / "again").get_vocab() == bert.get_vocab()
+    again = AutoTokenizer.from_pretrained(tmp_path / "again")
+    assert again.get_vocab() == bert.get_vocab()
+    assert f"{again.encode('Batting <tool>', 'cats')} {again.chat_template}" == output
 
 
 def test_a_tiny_gpt2_trains_reloads_and_generates(hf, tmp_path):

@@ -2,7 +2,9 @@
 
 import asyncio
 import queue
+import sys
 from threading import Thread
+from types import ModuleType
 
 import pytest
 import torch
@@ -15,7 +17,7 @@ from transformers import (
 )
 
 from morphpiece import MorphPieceError
-from morphpiece.hf import MorphPieceStreamer, MorphPieceTokenizer, StopStrings
+from morphpiece.hf import MorphPieceStreamer, MorphPieceTokenizer, StopStrings, patches
 
 PROMPT, REST = "the cat", " tried Unhappiness,\n\nnaïve 中文 dogs carried on"
 
@@ -165,3 +167,42 @@ def test_lm_eval_scores_and_generates(hf, model):
     assert ask("loglikelihood_rolling", (PROMPT,))[0] < 0
     until = {"until": ["\n\n"], "max_gen_toks": 30}
     assert ask("generate_until", (PROMPT, until))[0].strip() == "tried Unhappiness,"
+
+
+def later_transformers(monkeypatch, request, source):
+    """A module of transformers with this source, and its path for `_patch`."""
+    module = ModuleType(f"transformers.later_{id(request.node)}")
+    exec(source, vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    return module, module.__name__.removeprefix("transformers.")
+
+
+@pytest.mark.parametrize("name", ["TextStreamer", "RenamedStreamer"])
+def test_a_class_whose_method_was_renamed_refuses_our_tokenizer(hf, monkeypatch, request, name):
+    source = f"""
+from transformers.generation import BaseStreamer
+class {name}(BaseStreamer):
+    def __init__(self, tokenizer): self.tokenizer = tokenizer
+    def feed(self, value): pass
+"""
+    module, path = later_transformers(monkeypatch, request, source)
+    patches._patch(f"{path}.TextStreamer.put")(print)
+    streamer = getattr(module, name)
+    assert streamer("another").tokenizer == "another"
+    for start in (lambda: streamer(hf), lambda: streamer(tokenizer=hf)):
+        with pytest.raises(MorphPieceError, match=r"has no TextStreamer\.put.*; upgrade"):
+            start()
+
+
+def test_generate_refuses_only_the_options_of_a_renamed_method(hf, monkeypatch, request):
+    source = "class Mixin:\n    def generate(self, **options): return 'text'"
+    module, path = later_transformers(monkeypatch, request, source)
+    patches._patch(f"{path}.Mixin.stop", options="stop_strings stopping_criteria")(print)
+    write = module.Mixin().generate
+    assert write(tokenizer=hf) == write(tokenizer="another", stop_strings="a") == "text"
+    for options in (
+        {"tokenizer": hf, "stop_strings": "a"},
+        {"stopping_criteria": [StopStringCriteria(hf, "a")]},
+    ):
+        with pytest.raises(MorphPieceError, match=r"has no Mixin\.stop"):
+            write(**options)

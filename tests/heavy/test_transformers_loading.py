@@ -1,4 +1,4 @@
-"""What the class and AutoTokenizer load: names, folders, and all that the first release stored."""
+"""What the class and AutoTokenizer load: names, folders, and all that the releases stored."""
 
 import gzip
 import json
@@ -8,56 +8,69 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoTokenizer
 
-from conftest import DATA, FIXTURES, python
+from conftest import DATA, FIXTURES, python, train
 from morphpiece import MorphPieceError, Tokenizer
 from morphpiece.hf import MorphPieceTokenizer
 from morphpiece.preprocess import preprocess
 
 V1 = FIXTURES / "transformers-v1"
-STORED = json.loads((V1 / "ids.json").read_text())
 LOADERS = [MorphPieceTokenizer, MorphPieceTokenizer.from_pretrained]
 
 
+@pytest.fixture(scope="module", params=["transformers-v1", "transformers-v2"])
+def release(request):
+    return FIXTURES / request.param
+
+
 @pytest.fixture(scope="module")
-def pickles():
-    return pickle.loads(gzip.decompress((V1 / "pickles.gz").read_bytes()))
+def stored(release):
+    return json.loads((release / "ids.json").read_text())
 
 
-def test_a_tokenizer_of_the_first_release_gives_the_same_ids(pickles, tmp_path):
-    for at, hf in enumerate((AutoTokenizer.from_pretrained(V1 / "folder"), pickles["tokenizer"])):
+@pytest.fixture(scope="module")
+def pickles(release):
+    return pickle.loads(gzip.decompress((release / "pickles.gz").read_bytes()))
+
+
+def test_a_tokenizer_of_a_release_gives_the_same_ids(release, stored, pickles, tmp_path):
+    loaded = AutoTokenizer.from_pretrained(release / "folder")
+    for at, hf in enumerate((loaded, pickles["tokenizer"])):
         hf.save_pretrained(tmp_path / str(at))
         for each in (hf, AutoTokenizer.from_pretrained(tmp_path / str(at))):
-            assert each(STORED["texts"]).input_ids == STORED["ids"]
-            assert each.decode(STORED["ids"][1], skip_special_tokens=True) == STORED["texts"][1]
+            assert each(stored["texts"]).input_ids == stored["ids"]
+            assert each.decode(stored["ids"][1], skip_special_tokens=True) == stored["texts"][1]
             chat = each.apply_chat_template([{"role": "user", "content": "cats"}])
             assert chat.tokens() == ["<user>", "cat", "#s"]
 
 
-def test_other_pickles_of_the_first_release_work(pickles, capsys):
+def test_other_pickles_of_a_release_work(stored, pickles, capsys):
     hf = pickles["tokenizer"]
-    assert [row.ids for row in pickles["unread"].encodings] == STORED["ids"]
+    assert [row.ids for row in pickles["unread"].encodings] == stored["ids"]
     assert pickles["unread"].word_ids(1) == [None, 0, 0, None]
-    assert [row.ids for row in pickles["read"].encodings] == STORED["pair_ids"]
+    assert [row.ids for row in pickles["read"].encodings] == stored["pair_ids"]
     assert [row.offsets for row in pickles["read"].encodings] == pickles["read"].offset_mapping
+    again = pickle.loads(pickle.dumps(pickles["read"]))
+    assert again.tokens(1) == hf.convert_ids_to_tokens(stored["pair_ids"][1])
     ids = torch.tensor([hf.encode("cats\n", add_special_tokens=False)])
     assert pickles["stop"](ids).item()
     pickles["streamer"].put(ids)
     pickles["streamer"].end()
     assert capsys.readouterr().out == "cats\n\n"
+    assert "".join(pickles["streamer"]) == "cats\n"
 
 
 @pytest.mark.parametrize("load", LOADERS)
 def test_a_bundled_name_or_a_file(load, small, small_file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "fin").mkdir()
-    for name in ("fin", "fi"):
-        assert load(name).encode("taloissa") == Tokenizer.from_pretrained("fin").encode("taloissa")
+    for name, build in {"fin": "fin-v1", "Finnish": "fin-v2"}.items():
+        assert load(name).tokenizer.name == Tokenizer.from_pretrained(build).name
     assert load(small_file, add_eos_token=True).encode("cats") == [*small.encode("cats"), 0]
 
 
 def test_what_cannot_be_loaded_names_a_remedy(portable):
     for given, remedy in [
-        ("klingon", "choose from"),
+        ("finish", "finnish"),
         ("missing.morphpiece", "missing.morphpiece"),
         (V1 / "folder", "load it with from_pretrained"),
         (portable, "with AutoTokenizer"),
@@ -111,3 +124,19 @@ def test_a_special_token_never_shares_a_markers_id(eng, tmp_path, name, at_load)
         assert hf.decode(hf.encode(name + text), skip_special_tokens=True) == text
         assert hf.convert_tokens_to_ids(hf.tokenize(name + text)) == hf.encode(name + text)
         assert sorted(hf.vocab.values()) == list(range(len(hf)))
+
+
+@pytest.mark.parametrize("names", [("<|im_start|>", "<|im_end|>"), ("<|im_end|>", "<|im_start|>")])
+def test_roles_go_by_name_and_never_by_order(names):
+    tokenizer = train(vocab_size=400, special_tokens=[*names, "<|pad|>"])
+    assert MorphPieceTokenizer(tokenizer).special_tokens_map == {"pad_token": "<|pad|>"}
+    hf = MorphPieceTokenizer(tokenizer, eos_token="<|im_end|>")
+    assert (hf.bos_token_id, hf.eos_token_id) == (None, names.index("<|im_end|>"))
+
+
+@pytest.mark.parametrize("module", ["sglang.srt.hf_transformers.tokenizer", "vllm.tokenizers.hf"])
+def test_a_server_without_our_plugin_cannot_load_it(module, portable_folder):
+    server = {"__name__": module, "load": AutoTokenizer.from_pretrained}
+    with pytest.raises(MorphPieceError, match="would corrupt its text.*morphpiece distil"):
+        eval("load(folder)", server | {"folder": V1 / "folder"})
+    assert eval("load(folder)", server | {"folder": portable_folder}).encode("cats")

@@ -106,7 +106,6 @@ def test_saving_names_its_files(both, tmp_path, options):
         {"errors": "strict"},
         {"post_processor": "any"},
         {"tokenizer_file": "tokenizer.json"},
-        {"sanitize_control_tokens": True},
     ],
     ids=lambda option: "".join(option),
 )

@@ -79,6 +79,10 @@ class LazyEncodings(Sequence[Encoding]):
     def rows(self) -> list[Encoding]:
         return [row for some in self.by_example for row in some]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As the rows, so that a batch from a worker does not carry the tokenizer."""
+        return list, (self.rows,)
+
     def __bool__(self) -> bool:
         return bool(self._examples)
 
@@ -95,9 +99,12 @@ class LazyEncodings(Sequence[Encoding]):
 
     def _rows_by_example(self) -> Iterator[list[Encoding]]:
         ids = iter(self._ids)
+        framing = [at for template in self._templates for piece in template for at in piece.ids]
+        framing += [self._padding.token_id] if self._padding else []
         for example in self._examples:
             sources = [
-                Source(self._codec, each, next(ids), self._split_special) for each in example
+                Source(self._codec, each, next(ids), self._split_special, framing)
+                for each in example
             ]
             yield rows_of(sources, self._templates[len(sources) - 1], self._truncation)
 

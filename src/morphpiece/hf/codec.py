@@ -2,15 +2,29 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
+
+import regex
 
 from morphpiece.core.alignment import Span
 from morphpiece.core.offsets import sampled_spans
 from morphpiece.core.vocabulary import VARIANT
 from morphpiece.errors import MorphPieceError
-from morphpiece.hf.masks import StandIn
 from morphpiece.tokenizer import Tokenizer
+
+WORD_IDS = 320  # more than any word has
+_LETTER = regex.compile(r"[\p{L}\p{M}]")
+# First the letters that are no word, since no suffix respells those.
+_LIKELY_LETTERS = "qkbwjhfvzx"
+
+
+class ChatText(str):
+    """A rendered chat. No added token starts at the places in `quoted`, which its messages gave."""
+
+    quoted: frozenset[int]
 
 
 class Stretch(NamedTuple):
@@ -30,6 +44,44 @@ class Added(NamedTuple):
 
     token_id: int
     span: Span
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """The mask token stands for a word, so the spaces around it are implied as a word's are.
+
+    The tokenizer knows nothing of this. The text on each side is encoded, and its ids are decoded,
+    next to a word of one letter that stands in for the mask and is then taken off again.
+    """
+
+    tokenizer: Tokenizer
+    letter: str
+    token_id: int
+
+    @classmethod
+    def find(cls, tokenizer: Tokenizer) -> "StandIn | None":
+        names = map(tokenizer.id_to_token, range(tokenizer.vocab_size))
+        for name in chain(_LIKELY_LETTERS, names):
+            if len(name) == 1 and name.isalpha() and tokenizer.tokenize(name) == [name]:
+                return cls(tokenizer, name, tokenizer.token_to_id(name))
+        return None
+
+    def can_lead(self, text: str) -> bool:
+        """Not where the mask touches letters: it is then a part of their word."""
+        if not text or _LETTER.match(text):
+            return False
+        return self.tokenizer.encode(self.letter + text.partition(" ")[0])[0] == self.token_id
+
+    def can_trail(self, text: str) -> bool:
+        if not text or _LETTER.match(text[-1]):
+            return False
+        return self.tokenizer.encode(text.rpartition(" ")[2] + self.letter)[-1] == self.token_id
+
+    def decode(self, ids: Sequence[int], lead: bool, trail: bool, skip_special: bool) -> str:
+        """The text of ids that have a mask before them (`lead`) or after them (`trail`)."""
+        framed = [self.token_id] * lead + list(ids) + [self.token_id] * trail
+        text = self.tokenizer.decode(framed, skip_special=skip_special)
+        return text[lead : len(text) - trail]
 
 
 class Codec:
@@ -94,7 +146,11 @@ class Codec:
         """The stretches of plain text, and between them the added tokens."""
         parts: list[Stretch | Added] = []
         pattern, start, lead = self._patterns[split_special], 0, False
-        while pattern and (match := pattern.search(text, start)):
+        quoted, searched = text.quoted if isinstance(text, ChatText) else (), 0
+        while pattern and (match := pattern.search(text, max(start, searched))):
+            if match.start() in quoted:
+                searched = match.start() + 1
+                continue
             at = self.added_ids[match[0]]
             token, is_mask, end = self.added[at], at == self.mask_id, match.end()
             before = text[start : match.start()]
@@ -128,7 +184,8 @@ class Codec:
     def shown(self, ids: Iterable[int], skip_special: bool) -> list[int]:
         """Without the ids past the vocabulary, which a padded embedding can give."""
         skipped = self._borrowed if skip_special else ()
-        return [at for at in ids if (at < self._own_size or at in self.added) and at not in skipped]
+        known = (at for at in ids if 0 <= at < self._own_size or at in self.added)
+        return [at for at in known if at not in skipped]
 
     def runs(self, ids: Iterable[int]) -> Iterator[tuple[list[int], int | None]]:
         """The ids that the tokenizer decodes, in runs, each with the id that stands after it."""
@@ -227,6 +284,44 @@ class Codec:
             split: re.compile("|".join(map(_pattern, some))) if some else None
             for split, some in chosen.items()
         }
+
+
+class SettledText:
+    """What ids add to the text of `prompt`, given out once no later id can change it."""
+
+    def __init__(self, codec: Codec, prompt: Sequence[int], skip_special: bool) -> None:
+        self._codec, self._skip_special = codec, skip_special
+        *earlier, (last, _) = codec.runs(codec.shown(prompt, skip_special))
+        self._start(earlier[-1][1] if earlier else None, last)
+
+    def push(self, ids: Iterable[int]) -> str:
+        text = ""
+        for run, at in self._codec.runs(self._codec.shown(ids, self._skip_special)):
+            text += "".join(map(self._stream.push, run))
+            if at is None:
+                break
+            if not self._skip_special and (stand_in := self._stand_in(at)):
+                text += (self._stream.push(*stand_in) + self.finish())[:-1]
+            text += self.finish() + self._codec.added_text(at, self._skip_special)
+            self._start(at, [])
+        return text
+
+    def finish(self) -> str:
+        return self._stream.finish()
+
+    def _start(self, after: int | None, prompt: list[int]) -> None:
+        self._stream = self._codec.tokenizer.decode_stream(
+            self._stand_in(after) + prompt, skip_special=self._skip_special
+        )
+
+    def _stand_in(self, at: int | None) -> list[int]:
+        is_mask = at is not None and at == self._codec.mask_id
+        return [self._codec.stand_in.token_id] if is_mask and self._codec.stand_in else []
+
+
+def text_after(codec: Codec, prompt: Sequence[int], ids: Iterable[int], skip_special: bool) -> str:
+    stream = SettledText(codec, prompt, skip_special)
+    return stream.push(ids) + stream.finish()
 
 
 def _pattern(token: Any) -> str:

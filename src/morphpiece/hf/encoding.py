@@ -4,6 +4,7 @@ Offsets and words are worked out only when they are asked for.
 """
 
 from bisect import bisect_right
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -27,14 +28,28 @@ def text_of(given: str | Sequence[str]) -> str:
 
 
 class Source:
-    """A text or a list of words, with its ids."""
+    """A text or a list of words, with its ids. `framing` are those that a row may add to them."""
 
     def __init__(
-        self, codec: Codec, given: str | Sequence[str], ids: list[int], split_special: bool
+        self,
+        codec: Codec,
+        given: str | Sequence[str],
+        ids: list[int],
+        split_special: bool,
+        framing: Sequence[int],
     ) -> None:
         self.codec, self.given, self.split_special = codec, given, split_special
         self.text = text_of(given)
-        self.ids = ids
+        self.ids, self.framing = ids, framing
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The answers in place of the tokenizer, which has megabytes."""
+        return {name: getattr(self, name) for name in ("ids", "names", "spans", "word_numbers")}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        framing = vars(self).get("framing", self.codec.added)  # older pickles have none
+        return {at: str(self.codec.token(at)) for at in {*self.ids, *framing}}
 
     @cached_property
     def text_spans(self) -> list[Span]:
@@ -117,7 +132,8 @@ class Encoding:
 
     @property
     def tokens(self) -> list[str]:
-        return [str(self.sources[0].codec.token(at)) for at in self.ids]
+        names = ChainMap(*(source.names for source in self.sources))
+        return [names[at] for at in self.ids]
 
     @property
     def type_ids(self) -> list[int]:

@@ -10,10 +10,9 @@ from typing import Any, Self
 from transformers.generation.streamers import BaseStreamer
 
 from morphpiece.errors import MorphPieceError
-from morphpiece.hf.stream import SettledText
+from morphpiece.hf.codec import WORD_IDS, SettledText
 from morphpiece.hf.tokenizer import MorphPieceTokenizer
 
-_WORD_IDS = 320  # more than any word has
 _SECONDS_FOR_LOOP_TO_START = 0.5
 
 
@@ -22,8 +21,6 @@ class MorphPieceStreamer(BaseStreamer):
 
     A loop raises `queue.Empty` after `timeout` seconds with no text.
     """
-
-    _timeout: float | None = None
 
     def __init__(
         self,
@@ -45,10 +42,10 @@ class MorphPieceStreamer(BaseStreamer):
 
     def __getstate__(self) -> dict[str, Any]:
         """Its settings alone: a queue cannot be copied."""
-        return {**vars(self), "_pieces": None, "_looped": None}
+        return {**vars(self), "_pieces": None, "_looped": None, "_stream": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update({"_timeout": None} | state)  # the first release stored none
         self._reset()
 
     def __iter__(self) -> Iterator[str]:
@@ -118,9 +115,9 @@ class StopStrings:
         if self._prompt_length is None or not goes_on:
             self._prompt_length = len(rows[0]) - 1
         # Beam search reorders rows, so each is decoded anew. Ids further back were searched.
-        reach = _WORD_IDS + 8 * max(map(len, self._stops))
+        reach = WORD_IDS + 8 * max(map(len, self._stops))
         start = max(self._prompt_length, len(rows[0]) - reach)
-        done = [self._is_done(row[max(0, start - _WORD_IDS) : start], row[start:]) for row in rows]
+        done = [self._is_done(row[max(0, start - WORD_IDS) : start], row[start:]) for row in rows]
         self._seen = set() if all(done) else set(rows)
         return input_ids.new_tensor(done).bool()
 

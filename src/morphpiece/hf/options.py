@@ -14,7 +14,7 @@ _PORTABLE = "for a program that needs the tokenizers library, make one with `mor
 # Each of these changes what a fast tokenizer does, unless it is off.
 _REFUSED = {
     "add_prefix_space": "leave it off, as a first word has the same ids as one after a space",
-    "sanitize_control_tokens": "leave it off, and remove special tokens from untrusted messages",
+    "sanitize_control_tokens": "apply_chat_template keeps messages as text without it",
     "post_processor": "give template and pair_template",
     "fix_mistral_regex": "leave it off",
     **dict.fromkeys(("do_lower_case", "strip_accents", "tokenize_chinese_chars"), _NORMALIZE),
@@ -26,7 +26,7 @@ _REFUSED = {
 # These always have one value here.
 _FIXED = {"trim_offsets": True, "errors": "replace"}
 # Programs pass these to turn off what is never done here.
-_ALWAYS_OFF = ("spaces_between_special_tokens", "legacy", "from_slow")
+_ALWAYS_OFF = ("spaces_between_special_tokens", "legacy", "from_slow", "mistral_format")
 
 MISSING_ATTRIBUTES = {
     "backend_tokenizer": _PORTABLE,
@@ -43,7 +43,7 @@ DECODE_OPTIONS = frozenset({"use_source_tokenizer"})
 CALL_OPTIONS = frozenset(
     """stride is_split_into_words pad_to_multiple_of padding_side return_tensors return_length
     return_token_type_ids return_attention_mask return_overflowing_tokens return_offsets_mapping
-    return_special_tokens_mask split_special_tokens verbose for_assistant_mask
+    return_special_tokens_mask split_special_tokens verbose for_assistant_mask quoting
     dropout seed""".split()
 )
 _LOAD_OPTIONS = frozenset(
@@ -52,7 +52,7 @@ _LOAD_OPTIONS = frozenset(
     chat_control_tokens response_template response_schema extra_special_tokens processor_class
     additional_special_tokens model_specific_special_tokens clean_up_tokenization_spaces
     {FORCE_CLEAN_UP} name_or_path cache_dir force_download local_files_only token revision proxies
-    subfolder trust_remote_code code_revision use_fast
+    subfolder trust_remote_code code_revision use_fast sanitize_control_tokens
     dropout seed""".split()
 )
 

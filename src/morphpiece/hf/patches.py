@@ -5,29 +5,54 @@ only calls the stock method.
 """
 
 import copy
+import inspect
 import os
 from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from itertools import pairwise
 from typing import Any
 
+import wrapt
+
 from morphpiece.errors import MorphPieceError
+from morphpiece.hf.codec import text_after
 from morphpiece.hf.generation import EarlyStopStrings, MorphPieceStreamer, StopStrings
-from morphpiece.hf.imports import when_imported
-from morphpiece.hf.stream import text_after
 from morphpiece.hf.tokenizer import MorphPieceTokenizer
 
 Method = Callable[..., Any]
 
 
-def _patch(path: str, *, always: bool = False) -> Callable[[Method], None]:
-    """Wrap a method once its module is imported. The wrapper gets the stock method first."""
+def _patch(path: str, *, always: bool = False, options: str = "") -> Callable[[Method], None]:
+    """Wrap a method once its module is imported. The wrapper gets the stock method first.
+
+    If transformers has no such method, its class refuses our tokenizer. A method that serves
+    `options` of `generate` has those refused instead.
+    """
     module_name, class_name, name = f"transformers.{path}".rsplit(".", 2)
+
+    def refuse(stock: Method, instance: Any, args: Any, kwargs: Any) -> Any:
+        configs = [kwargs.get("generation_config"), getattr(instance, "generation_config", None)]
+        is_asked = not options or any(
+            kwargs.get(option) or any(getattr(config, option, None) for config in configs)
+            for option in options.split()
+        )
+        if is_asked and _is_ours([*args, *kwargs.values()]):
+            raise MorphPieceError(
+                f"this transformers has no {class_name}.{name}, which morphpiece must correct; "
+                "upgrade morphpiece, or install an earlier transformers"
+            )
+        return stock(*args, **kwargs)
 
     def install(wrapper: Method, module: Any) -> None:
         owner = getattr(module, class_name, None)
-        if (stock := getattr(owner, name, None)) is None:
-            return  # a later transformers that drops the method must still import
+        if owner is None or name not in vars(owner):
+            # A class that was renamed is still one of the module's own.
+            entry = "generate" if options else "__init__"
+            for each in [owner] if owner else _classes_of(module):
+                if inspect.isfunction(getattr(each, entry, None)):
+                    wrapt.wrap_function_wrapper(each, entry, refuse)
+            return
+        stock = getattr(owner, name)
 
         @wraps(stock)
         def method(self: Any, *args: Any, **kwargs: Any) -> Any:
@@ -37,7 +62,18 @@ def _patch(path: str, *, always: bool = False) -> Callable[[Method], None]:
 
         setattr(owner, name, method)
 
-    return lambda wrapper: when_imported(module_name, partial(install, wrapper))
+    return lambda wrapper: wrapt.register_post_import_hook(partial(install, wrapper), module_name)
+
+
+def _is_ours(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(map(_is_ours, value))
+    return isinstance(getattr(value, "_settling", value), MorphPieceTokenizer | StopStrings)
+
+
+def _classes_of(module: Any) -> list[type]:
+    classes = (each for each in vars(module).values() if isinstance(each, type))
+    return [each for each in classes if each.__module__ == module.__name__]
 
 
 @_patch("generation.streamers.TextStreamer.put")
@@ -74,7 +110,11 @@ def _ask_criteria(_: Method, criteria: Any, input_ids: Any, *__: Any, **___: Any
     return criteria._settling(input_ids)
 
 
-@_patch("generation.utils.GenerationMixin._get_stopping_criteria", always=True)
+@_patch(
+    "generation.utils.GenerationMixin._get_stopping_criteria",
+    always=True,
+    options="stop_strings stopping_criteria",
+)
 def _fresh_criteria(
     stock: Method, model: Any, generation_config: Any, *args: Any, **kwargs: Any
 ) -> Any:
@@ -88,7 +128,7 @@ def _fresh_criteria(
     return found
 
 
-@_patch("generation.utils.GenerationMixin.heal_tokens", always=True)
+@_patch("generation.utils.GenerationMixin.heal_tokens", always=True, options="token_healing")
 def _heal_tokens(stock: Method, model: Any, input_ids: Any, tokenizer: Any = None) -> Any:
     if isinstance(tokenizer, MorphPieceTokenizer):
         raise MorphPieceError(

@@ -1,9 +1,11 @@
 """The tokenizer class for transformers."""
 
 import copy
+import inspect
 from collections.abc import Sequence
 from functools import wraps
 from itertools import groupby
+from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
@@ -22,9 +24,8 @@ from transformers.utils.generic import PaddingStrategy, to_py_obj
 from morphpiece.core.dropout import Dropout
 from morphpiece.errors import MorphPieceError
 from morphpiece.hf.batch import LazyEncodings, Padding, columns, examples_of
-from morphpiece.hf.chat import EncodingForMask, with_whole_replies
-from morphpiece.hf.codec import Codec
-from morphpiece.hf.folder import load_tokenizer, pretrained_source, save_files
+from morphpiece.hf.chat import EncodingForMask, apply_template
+from morphpiece.hf.codec import Codec, text_after
 from morphpiece.hf.options import (
     CALL_OPTIONS,
     DECODE_OPTIONS,
@@ -36,11 +37,11 @@ from morphpiece.hf.options import (
     declared_tokens,
 )
 from morphpiece.hf.rows import Truncation
-from morphpiece.hf.stream import text_after
+from morphpiece.hf.servers import check_server, refuse_token_by_token
 from morphpiece.hf.templates import Templated
-from morphpiece.io.auto_tokenizer import AUTO_MAP
-from morphpiece.io.files import StrPath
-from morphpiece.load import TOKENIZER_FILE
+from morphpiece.io.auto_tokenizer import AUTO_MAP, CODE, CODE_FILE
+from morphpiece.io.files import StrPath, write_files
+from morphpiece.load import TOKENIZER_FILE, find, model_file
 from morphpiece.tokenizer import Tokenizer
 
 _USUAL_ROLES = {
@@ -86,7 +87,7 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
         self.dropout, self.seed = options.pop("dropout", None) or 0.0, options.pop("seed", None)
         Dropout.checked(self.dropout, self.seed)
         vocab_file = options.pop("vocab_file", None)
-        tokenizer = load_tokenizer(vocab_file if tokenizer is None else tokenizer)
+        tokenizer = _loaded(vocab_file if tokenizer is None else tokenizer)
         specials = tokenizer.special_tokens
         added = {at: _added_token(name, special=True) for name, at in specials.items()}
         self._codec = Codec(tokenizer, added | options.pop("added_tokens_decoder", {}))
@@ -102,6 +103,7 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
         for key, wanted in edges.items():
             if wanted is not None:
                 setattr(self, key, wanted)
+        check_server(self)
 
     @classmethod
     def from_pretrained(
@@ -109,7 +111,10 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
     ) -> Any:
         """Load a saved folder, a repository on the Hub, a tokenizer's file or a bundled name."""
         check_load_options(options)
-        source = pretrained_source(pretrained_model_name_or_path)
+        source = pretrained_model_name_or_path
+        found = find(source, portable=False)
+        if found.build or found.kind == "portable":  # any other name may be one on the Hub
+            source = model_file(source)
         return super().from_pretrained(source, *inputs, _asked=declared_tokens(options), **options)
 
     @classmethod
@@ -129,6 +134,7 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._find_mask()
+        check_server(self)
 
     def __len__(self) -> int:
         return len(self._codec)
@@ -178,6 +184,7 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
         """A string that is no token stands for itself."""
+        refuse_token_by_token()
         found = [(self._codec.token_id(token), token) for token in tokens]
         text = ""
         for is_text, run in groupby(found, lambda each: each[0] is None):
@@ -187,13 +194,9 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
 
     @wraps(PreTrainedTokenizerBase.apply_chat_template)
     def apply_chat_template(self, *args: Any, **kwargs: Any) -> Any:
-        if kwargs.get("return_assistant_tokens_mask"):
-            own = kwargs.get("tokenizer_kwargs") or {}
-            kwargs["tokenizer_kwargs"] = {**own, "for_assistant_mask": True}
-        chat = super().apply_chat_template(*args, **kwargs)
-        if isinstance(chat, BatchEncoding) and "assistant_masks" in chat:
-            return with_whole_replies(self._codec, chat)
-        return chat
+        stock = super().apply_chat_template
+        named = dict(zip(inspect.signature(stock).parameters, args, strict=False))
+        return apply_template(stock, self, dict(**named, **kwargs))
 
     def parse_response(self, response: Any, *args: Any, **kwargs: Any) -> Any:
         """Ids are parsed as their text, since transformers reads ids only with `tokenizers`."""
@@ -217,7 +220,10 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
     def save_vocabulary(
         self, save_directory: str, filename_prefix: str | None = None
     ) -> tuple[str, ...]:
-        return save_files(self.tokenizer, Path(save_directory), filename_prefix)
+        name = f"{filename_prefix}-{TOKENIZER_FILE}" if filename_prefix else TOKENIZER_FILE
+        vocabulary, code = Path(save_directory, name), Path(save_directory, CODE_FILE)
+        write_files(vocabulary.parent, {name: self.tokenizer._data, CODE_FILE: CODE})
+        return str(vocabulary), str(code)
 
     def _save_pretrained(
         self,
@@ -295,6 +301,8 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
         **options: Any,
     ) -> BatchEncoding:
         check_options(options, CALL_OPTIONS)
+        if quoting := options.get("quoting"):
+            text = quoting.restored(text)
         is_batch, examples = examples_of(text, text_pair, bool(options.get("is_split_into_words")))
         overflow = bool(options.get("return_overflowing_tokens"))
         truncation = None
@@ -334,6 +342,24 @@ class MorphPieceTokenizer(Templated, PreTrainedTokenizer):
         sequences = len(examples[0]) if examples else None
         result = EncodingForMask if options.get("for_assistant_mask") else BatchEncoding
         return result(data, cast(Any, rows), tensor_type=tensors, n_sequences=sequences)
+
+
+def _loaded(given: Tokenizer | StrPath | None) -> Tokenizer:
+    if isinstance(given, Tokenizer):
+        return given
+    if given is None:
+        raise MorphPieceError(
+            f"there is no {TOKENIZER_FILE}; give a Tokenizer, or a folder that has it. "
+            "Load any other tokenizer with AutoTokenizer"
+        )
+    if not isinstance(given, str | PathLike):
+        raise MorphPieceError(
+            f"give a Tokenizer, its file or a bundled name, not a {type(given).__name__}; "
+            "load a portable tokenizer's folder with AutoTokenizer"
+        )
+    if (file := model_file(given)) == Path(given, TOKENIZER_FILE):
+        raise MorphPieceError(f"{given} is a folder; load it with from_pretrained")
+    return Tokenizer.load(file)
 
 
 def _added_token(given: Any, *, special: bool) -> Any:
