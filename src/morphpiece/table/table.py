@@ -18,13 +18,7 @@ from morphpiece.core.fst import Transducer
 from morphpiece.core.language import language_code
 from morphpiece.core.morphemes import Role, checked_morphemes, role_of
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.files import (
-    StrPath,
-    check_output,
-    path_list,
-    replacing,
-    together,
-)
+from morphpiece.io.files import StrPath, check_output, path_list, replacing, together
 from morphpiece.io.progress import track, without_collecting
 from morphpiece.io.sheets import check_is_no_sheet
 from morphpiece.table.building.entries import build_entries

@@ -36,6 +36,8 @@ class Frame(NamedTuple):
 
 
 class Frames:
+    """The ways in which listed lexemes make their forms, to be tried on other lexemes."""
+
     def __init__(self, lexicon: Lexemes) -> None:
         self._paradigms = paradigms = lexicon.paradigms
         self._counts: defaultdict[Shape, Counter[Frame]] = defaultdict(Counter)

@@ -13,9 +13,6 @@ from typing import NamedTuple
 from morphpiece.table.grammar.definition import Linker
 from morphpiece.table.grammar.lexicon import Lexemes
 from morphpiece.table.grammar.paradigms import UNINFLECTED, Lexeme
-from morphpiece.table.grammar.parents import (
-    Fronted,
-)
 
 # A short string turns up inside words by chance, so it must be a common word to count as a part.
 LEAST_FREQUENCY_BY_LENGTH = {3: 8e-6, 4: 1.5e-6, 5: 3e-7}
@@ -25,6 +22,15 @@ MOST_EXCESS = 4.0
 SHORTEST_UNLISTED_COMPOUND = 8
 # What a linking element or a lost ending costs, against the plain joining of two words.
 LINK_DISCOUNT = 0.3
+
+
+class Fronted(NamedTuple):
+    """`parent` inflects behind `letters`, which are a prefix or a modifier and its link."""
+
+    parent: Lexeme
+    letters: str
+    morphemes: tuple[str, ...]
+    modifier: Lexeme | None = None
 
 
 class Part(NamedTuple):

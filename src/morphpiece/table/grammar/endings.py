@@ -49,6 +49,13 @@ class _Cut(NamedTuple):
 
 
 class EndingFinder:
+    """Finds where a form's stem stops and its ending starts.
+
+    `hablamos` is `hablar` less `ar`, plus `amos`; `stopped` is `stop` with one more `p`, plus `ed`.
+    Each cut implies an edit of the lemma and an ending. Expectation maximisation finds the cuts
+    that let the most words share their edits and their endings.
+    """
+
     def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
         self._edits: dict[tuple[str, str, str], float] = {}
         self._endings: dict[str, float] = {}
@@ -227,6 +234,12 @@ def without_links(takers: Takers) -> dict[str, str]:
 
 
 class ChainSplitter:
+    """Splits an ending into a chain of suffixes: `issamme` is `i`, `ssa`, `mme`.
+
+    `mme` is a suffix because the words that take `ssamme` and `llamme` also take `ssa` and `lla`.
+    Where that holds for only some endings, Morfessor has to agree with the cut.
+    """
+
     def __init__(self, takers: Takers) -> None:
         self._paradigms = _Paradigms(takers)
         self._firsts = self._paradigms.detachable(at_start=True)
@@ -277,7 +290,7 @@ def train_morfessor(
     seed: int = 0,
     annotations: Mapping[str, Sequence[str]] | None = None,
 ) -> Callable[[str], tuple[str, ...]]:
-    """A function that splits any word into pieces which spell it."""
+    """A function that splits any word into pieces which spell it. Training is reproducible."""
     model = morfessor.BaselineModel()
     model.load_data((count, word) for word, count in sorted(counts.items()))
     if annotations:

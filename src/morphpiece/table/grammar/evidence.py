@@ -14,6 +14,7 @@ from morphpiece.table.rows import Derivation, Inflection
 from morphpiece.table.sources.frequencies import Frequencies
 
 Step = Derivation | Inflection
+"""From a parent to a word."""
 
 
 class Change(NamedTuple):

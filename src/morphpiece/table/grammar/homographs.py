@@ -201,7 +201,10 @@ class _Contest:
 
 
 def settle_clashes(splits: dict[str, Morphemes], lexicon: Lexemes) -> None:
-    """Where both stand, the word's split will later take the stem's place in the other words."""
+    """A split word may be spelled like a stem of others, which must have the same ids alone.
+
+    Where both stand, the word's split will later take the stem's place in the other words.
+    """
     users = defaultdict(list)
     for word, split in splits.items():
         for stem in split:

@@ -45,6 +45,8 @@ class Parse(NamedTuple):
 
 
 class SuffixGrammar:
+    """A grammar's rules at work: the stems of a lemma, and the chains of suffixes behind them."""
+
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
         self._slots = {slot: frozenset(suffixes) for slot, suffixes in grammar.slots.items()}

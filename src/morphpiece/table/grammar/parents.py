@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from morphpiece.core.letters import shared_letters
 from morphpiece.table.entry import Entry
+from morphpiece.table.grammar.compounds import Compounds, Fronted
 from morphpiece.table.grammar.definition import ADVERB, PARENT, Formation
 from morphpiece.table.grammar.evidence import (
     NO_CHANGE,
@@ -64,15 +65,6 @@ class Suffixed(NamedTuple):
     suffixes: tuple[str, ...]
 
 
-class Fronted(NamedTuple):
-    """`parent` inflects behind `letters`, which are a prefix or a modifier and its link."""
-
-    parent: Lexeme
-    letters: str
-    morphemes: tuple[str, ...]
-    modifier: Lexeme | None = None
-
-
 class Link(NamedTuple):
     """A word split once. Its stems may be words that split further."""
 
@@ -85,8 +77,11 @@ Drop = Callable[[Step, str], None]
 
 
 class RuleParents:
-    def __init__(self, lexicon: Lexemes, attested: Collection[tuple[str, str]]) -> None:
-        """`attested` holds pairs of a parent and its derivative."""
+    def __init__(
+        self, lexicon: Lexemes, attested: Collection[tuple[str, str]], roots: Collection[str]
+    ) -> None:
+        """`attested` holds pairs of a parent and its derivative. `roots` are made of no others."""
+        self.roots, self.compounds = roots, Compounds(lexicon)
         self.paradigms = paradigms = lexicon.paradigms
         self.families = lexicon.families()
         self.attested = attested
@@ -109,12 +104,15 @@ class RuleParents:
 
     def step(self, lexeme: Lexeme) -> Suffixed | Fronted | None:
         """The last step in making `lexeme`: a listed one if possible, from the likeliest parent."""
+        if lexeme.lemma in self.roots:
+            return None
         steps: list[tuple[Suffixed | Fronted, int]] = [*self._suffixed(lexeme)]
         steps += self._prefixed(lexeme)
-        best = max(steps, key=lambda each: self._merit(lexeme, *each), default=None)
-        return best and best[0]
+        if steps:
+            return max(steps, key=lambda each: self._merit(lexeme, *each))[0]
+        return self._inflected(lexeme) or self.compounds.step(lexeme, self.families[lexeme])
 
-    def inflected(self, lexeme: Lexeme) -> Suffixed | None:
+    def _inflected(self, lexeme: Lexeme) -> Suffixed | None:
         """A lemma that is a form of a smaller one too, as `running` is."""
         parent = self.readings.get(lexeme.lemma, lexeme)
         if self.paradigms.grammar.bound_stems or self._size(parent) >= self._size(lexeme):

@@ -182,6 +182,8 @@ class Lemma(NamedTuple):
 
 
 class LemmaIndex:
+    """Finds the readings of a word from a list of lemmas and a suffix grammar."""
+
     def __init__(self, lemmas: Iterable[Lemma], grammar: SuffixGrammar) -> None:
         self._grammar = grammar
         self._by_stem: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)

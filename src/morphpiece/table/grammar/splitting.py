@@ -9,7 +9,7 @@ from morphpiece.io.progress import track
 from morphpiece.table.entry import Entry, Morphemes
 from morphpiece.table.grammar.alignment import FormSegmenter, whole_paradigms
 from morphpiece.table.grammar.analogy import Frames, add_by_analogy, capitalised_names
-from morphpiece.table.grammar.compounds import Compounds
+from morphpiece.table.grammar.compounds import Fronted
 from morphpiece.table.grammar.definition import PARTICLE, Grammar
 from morphpiece.table.grammar.evidence import Step
 from morphpiece.table.grammar.homographs import settle_clashes, settle_homographs
@@ -23,7 +23,7 @@ from morphpiece.table.grammar.lexicon import (
     weighed_lexicon,
 )
 from morphpiece.table.grammar.paradigms import UNINFLECTED, Affixes, Lexeme, Paradigms
-from morphpiece.table.grammar.parents import Fronted, RuleParents, Suffixed
+from morphpiece.table.grammar.parents import RuleParents, Suffixed
 from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Inflection
 
@@ -80,16 +80,14 @@ def split_forms(
 
 
 class LexemeSegmenter:
+    """The morphemes of a form: its inflection, around what its lexeme is made of."""
+
     def __init__(
         self, lexicon: Lexemes, attested: Collection[tuple[str, str]], roots: Collection[str]
     ) -> None:
-        """`attested` holds pairs of a parent and its derivative. `roots` are made of no others."""
         self._paradigms = lexicon.paradigms
-        self._derivations = RuleParents(lexicon, attested)
-        self._compounds = Compounds(lexicon)
-        self._roots = roots
         self._stems: dict[Lexeme, Morphemes] = {}
-        self.step = cache(self._step)
+        self.step = cache(RuleParents(lexicon, attested, roots).step)
 
     def morphemes(self, word: str, lexeme: Lexeme) -> Morphemes | None:
         """The morphemes of a form of `lexeme`, or None if the grammar cannot make it."""
@@ -121,16 +119,6 @@ class LexemeSegmenter:
             if is_alike and (affixes := paradigms.affixes(word, other)):
                 return affixes
         return paradigms.irregular_affixes(word, lexeme)
-
-    def _step(self, lexeme: Lexeme) -> Suffixed | Fronted | None:
-        """The last step in making a lexeme, unless it is a root."""
-        if lexeme.lemma in self._roots:
-            return None
-        return (
-            self._derivations.step(lexeme)
-            or self._derivations.inflected(lexeme)
-            or self._compounds.step(lexeme, self._derivations.families[lexeme])
-        )
 
     def _stem(self, lexeme: Lexeme) -> Morphemes:
         """The morphemes that all forms of a lexeme share."""

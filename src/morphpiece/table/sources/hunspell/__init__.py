@@ -60,6 +60,7 @@ def hunspell_rows(
 
 
 def _refuse_half_a_dictionary(text: Text) -> None:
+    """It could pass for a list of words, whose rows may have slashes too."""
     filled = filter(None, map(str.strip, lines_of(text, text.encoding)))
     lines = list(islice(filled, _SAMPLE_LINES))
     if extension(text.name) == "aff" or any(map(_RULE.match, lines)):

@@ -58,6 +58,8 @@ class Alike:
 
 
 class AffixSide:
+    """The prefixes or the suffixes: putting them on a word, and taking them off."""
+
     def __init__(
         self,
         rules: Iterable[AffixRule],

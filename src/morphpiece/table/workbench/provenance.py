@@ -1,1 +1,0 @@
-from morphpiece.table.workbench.linting import source_rows as source_rows
