@@ -60,13 +60,14 @@ def test_parquet_folders_and_globs(write, tmp_path):
         ("a.csv", "id,type,body\na,text,Hello there\nb,text,Good day\n", "'id', 'type', 'body'"),
         ("a.csv", "1,text,Hello there\n2,text,Good day\n", "no column is headed 'text'"),
         ("a.csv", "id\n1\n2\n", r"no column is headed 'text'.*\['id'\]"),
+        ("a.csv", "a,text,Hello\nb,text,Bye\n", "'text' is a value"),
         ("a.csv", "text,text\na,b\n", "two columns"),
         ("a.csv", 'id,text\n1,"open\n2,b\n', "a.csv:2: a quote is not closed"),
         ("a.csv", "id,text\n1,a, b\n", "a.csv:2: the row has 3 cells"),
         ("a.gz", gzip.compress(TEXT.encode())[:-6], "cannot unpack"),
         ("a.zst", zstandard.compress(TEXT.encode())[:-3], "cannot unpack"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_bad_record_is_named(write, name, content, cause):
     with pytest.raises(MorphPieceError, match=cause):
@@ -92,10 +93,11 @@ SENTENCES = ["The cat sat.", "The dog ran.", "A bird sang."]
         ("a.csv", ",0\n", "{},{}\n", "0"),
         ("a.tsv", "id\ttext\n", '{}\t"{}"\n', "text"),
         ("a.txt", "id\ttext\n", "{}\t{}\r\n", "text"),
+        ("a.txt", "id, text\n", "{}, {}\n", "text"),
         ("a.csv", "id, Text\n", "{}, {}\n", "text"),
         ("a.csv", "sep=;\nMy corpus;\n;\nid;text\n", "{};{}\n", "text"),
         ("a.csv", "id|text\n", "{}|{}\nid|text\n", "text"),
-        ("a.csv", "```csv\ntext\n", "{1}\n", "text"),
+        ("a.csv", "```csv\nid,text\n", "{},{}\n```\n", "text"),
     ],
 )
 def test_a_column_by_its_heading_or_its_number(write, name, top, row, field):

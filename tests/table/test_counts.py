@@ -50,6 +50,8 @@ def test_where_several_readings_fit_the_user_chooses(write, content):
     ("content", "line"),
     [
         ("the,5,000\n", 1),
+        ("Top words, 2024\nthe,12\ncat,3\n", 1),
+        ("the,5\nword,count\nof,4\n", 1),
         ("the,5,000\nof,4,120\n", 1),
         ("the,5,000\nof,900\nand,800\n", 1),
         ("word,count\nthe,5,000\nof,4,120\n", 2),

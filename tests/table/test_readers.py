@@ -115,10 +115,11 @@ PARADIGMS = [
         joined(rows=PARADIGMS),
         joined(rows=[(lemma, tags, form) for lemma, form, tags in PARADIGMS]),
         joined(",", [("lemma", "form"), *(row[:2] for row in PARADIGMS)]),
+        joined("|", [("Grundform", "Wortform"), *(row[:2] for row in PARADIGMS)]),
         joined(rows=[(*row, f"{row[0]}|{row[1][len(row[0]) :]}") for row in PARADIGMS]),
         joined(rows=[("1", form, lemma, "VERB", *"______") for lemma, form, _ in PARADIGMS]),
     ],
-    ids=["unimorph", "unimorph, swapped", "forms", "morphynet", "conllu"],
+    ids=["unimorph", "unimorph, swapped", "forms", "a foreign header", "morphynet", "conllu"],
 )
 def test_paradigms(write, content):
     table = build(write(content))

@@ -137,7 +137,7 @@ def _as_they_stand(rows: list[Record], name: str) -> list[tuple[str, list[str]]]
     return [(row.cells[text], pieces(row.cells)) for row in fitting]
 
 
-def _columns(rows: list[Cells], roles: Roles | None) -> tuple[int, int, str] | None:
+def _columns(rows: Sequence[Cells], roles: Roles | None) -> tuple[int, int, str] | None:
     """The column of the texts, that of their pieces, and the mark that joins those."""
     width = min(_MAX_COLUMNS, max(map(len, rows), default=0))
     candidates = list(permutations(range(width), 2))

@@ -25,6 +25,7 @@ from morphpiece.io.opening import (
     seekable,
 )
 from morphpiece.io.sheets import (
+    DECORATION,
     MARKS,
     NO_HEADER,
     TOP_ROWS,
@@ -46,6 +47,7 @@ _KINDS = {
 }
 _WIDE = re.compile(rb"(?:[^\0]\0){2}|(?:\0[^\0]){2}")
 _HEADING = re.compile(r"[^\W\d][\w-]*|")
+_PROSE = re.compile(r"^ |[.!?]$")
 _TOP_CHARACTERS = 10_000
 _PARQUET_ROWS = 256
 # What systems and programs leave in a folder, and what people write about its corpus.
@@ -248,20 +250,29 @@ def _is_sheet(top: Sequence[Line], field: str) -> bool:
     marks = [mark for mark in MARKS if mark in top[0][1] and len(top[0][1]) < _TOP_CHARACTERS]
     for mark in marks:
         first, *rest = [row.cells for row in split_rows(top, mark, padded=False)] or [[]]
-        is_prose = mark != "\t" and any(cell.startswith(" ") for cell in first)
-        is_named = field.isdecimal() or _headed(first, field)
-        if is_named and not is_prose and all(len(row) == len(first) for row in rest[:1]):
+        second = rest[0] if rest else first
+        is_prose = mark != "\t" and any(map(_PROSE.search, first)) and not _has_number(second)
+        if (
+            len(first) == len(second)
+            and not is_prose
+            and (field.isdecimal() or _headed(first, field))
+        ):
             return True
     return field.isdecimal() and "\t" in top[0][1]
+
+
+def _has_number(cells: Cells) -> bool:
+    return any(cell.strip().isdecimal() for cell in cells)
 
 
 def _headed(cells: Cells, field: str) -> list[int]:
     """The columns that have the heading `field`: as it is written, or else in any case."""
     names = [cell.strip() for cell in cells]
     if field.isdecimal():  # a column's number, unless it cannot be, or pandas numbered the columns
-        is_heading = len(field) > 3 or "".join(names).isdecimal()
+        numbers = list(filter(None, names))
+        is_heading = len(field) > 3 or numbers == list(map(str, range(len(numbers))))
     else:
-        is_heading = not "".join(names[:1]).isdecimal()
+        is_heading = not _has_number(names[:1])
     if field not in names:
         names, field = [name.casefold() for name in names], field.casefold()
     return [at for at, name in enumerate(names) if name == field and is_heading]
@@ -299,18 +310,23 @@ def _column_records(
     )
     if column < 0:
         raise MorphPieceError(f"{name}:{widest.line}: no column is headed {field!r}; {remedy}")
+    below = next((row.cells for row in sample if row.line > header.line > 0), header.cells)
+    if below != header.cells and _headed(below, field) == [column]:
+        raise MorphPieceError(f"{name}:{header.line}: {field!r} is a value here; {remedy}")
     width = len(header.cells or widest.cells)
 
     def is_data(cells: Cells) -> bool | None:
         if header.line:
             return _width(cells) >= _width(header.cells)
-        return not _is_unnamed_header(cells, sample[-1].cells) or None
+        return None if _may_be_header(cells, sample[-1].cells) else True
 
     padded = all(f"{mark} " in line for _, line in top if mark in line) and width > 1
     rows = split_rows(chain(top, lines), mark, padded=padded, limit=MAX_DOCUMENT_CHARACTERS)
     if header.line:  # as it is split here, to know it when it is repeated
         header = find_header(split_rows(top, mark, padded=padded), lambda c: _headed(c, field))
     for number, cells, fault in data_rows(rows, header, is_data, name, remedy):
+        if width > 1 and DECORATION.fullmatch(mark.join(cells)):
+            continue
         if fault:
             yield CorpusRecord(number, "", f"{fault}; write a quote as two")
         elif len(cells) <= column or any(map(str.strip, cells[width:])):
@@ -327,10 +343,13 @@ def _width(cells: Cells) -> int:
     return max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
-def _is_unnamed_header(first: Cells, other: Cells) -> bool:
-    """Bare names, above a row that has numbers or sentences. A short first line has a capital."""
-    are_names = [all(_HEADING.fullmatch(cell.strip()) for cell in row) for row in (first, other)]
-    return are_names == [True, False] and (len(first) > 1 or first[0].islower())
+def _may_be_header(first: Cells, other: Cells) -> bool:
+    """Bare names, above a row that is more than that."""
+    names = [cell.strip() for cell in first]
+    if not all(map(_HEADING.fullmatch, names)):
+        return False
+    is_unlike = "".join(names).islower() and not all(map(_HEADING.fullmatch, other))
+    return is_unlike or _has_number(other) or "text" in map(str.lower, names)
 
 
 def _json_object(line: str) -> dict[str, Any] | None:

@@ -36,8 +36,9 @@ FIRST_SPACE = " "
 TOP_ROWS = 20
 """How far down a header may stand."""
 
-# Markdown's fence and rule, and the line that tells Excel the delimiter.
-_DECORATION = re.compile(r"(?:```|~~~)\w*|sep=.|\|? ?:?---[-:| ]*")
+DECORATION = re.compile(r"(?:```|~~~)\w*|sep=.|\|? ?:?---[-:| ]*")
+"""Markdown's fence and rule, and the line that tells Excel the delimiter."""
+
 # Not the joiners, which Persian and Indic words are spelled with.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff\x1a]")
 _RUN_OF_MARKS = re.compile(r"([^\w\x00-\x7f]{64})")
@@ -98,7 +99,7 @@ def split_rows(
                 ahead.extend(used[1:])
                 if delimiter != "\t":
                     fault = "a quote is not closed where its cell ends"
-        if any(map(str.strip, cells)) and not _DECORATION.fullmatch(text):
+        if any(map(str.strip, cells)):
             width = len(cells)
             yield Record(number, cells, fault)
 
@@ -197,8 +198,7 @@ def top_lines(document: Document, count: int) -> list[str]:
     """The first lines of a list of words, to tell its delimiter by. A worksheet has none."""
     if isinstance(document, Worksheet):
         return []
-    rows = split_rows(_filled_lines(document, MARKS), WHOLE_LINE)
-    lines = (row.cells[0].strip(" ") for row in rows)
+    lines = (line.strip(" \n") for _, line in _filled_lines(document, MARKS))
     return list(islice((line for line in lines if not line.startswith("#")), count))
 
 
@@ -207,7 +207,8 @@ def _filled_lines(text: Text, marks: str) -> Iterator[Line]:
     errors = "|".join(map(re.escape, _SHEET_ERRORS))
     empty_row = rf'[\s{marks}]*\n|(?:""|[ {marks.strip(WHOLE_LINE)}])++\n'
     # A comment with a quote may be the end of a cell of several lines.
-    skipped = re.compile(rf'^((?:{empty_row}| *(?!{errors})#[^"\n]*\n)++)', re.MULTILINE)
+    comment = rf' *(?!{errors})#[^"\n]*\n|(?:{DECORATION.pattern})\n'
+    skipped = re.compile(rf"^((?:{empty_row}|{comment})++)", re.MULTILINE)
     for number, block in text.blocks():
         for at, part in enumerate(skipped.split(_cleaned(block) + "\n")):
             if at % 2 == 0:

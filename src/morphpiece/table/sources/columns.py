@@ -86,12 +86,20 @@ def is_split(word: str, cell: str) -> bool | None:
     is_marked = any(mark in cell for mark in ("+", "#", "@@"))
     if is_marked or folded(word) == folded(cell) or (len(pieces) > 1 and spells(word, pieces)):
         return True
-    if is_heading(word, cell):
+    if _is_heading(word, cell):
         return False
     return len(pieces) > 1 or is_related(word, cell) or None
 
 
-def is_heading(first: str, second: str) -> bool:
+def is_form(lemma: str, word: str) -> bool | None:
+    """Likewise for a lemma and its form."""
+    starts_alike = folded(lemma)[:2] == folded(word)[:2]
+    if _is_heading(lemma, word) and not starts_alike:
+        return False
+    return lemma == word or ("_" not in lemma and is_related(lemma, word)) or None
+
+
+def _is_heading(first: str, second: str) -> bool:
     """Of two cells that are not alike: as in `Wort, Zerlegung` and `exported:, 2024-05-01`."""
     are_capitalised = first[:1].isupper() and (" " in first or not second[:1].islower())
     return are_capitalised or first.endswith(":") or not any(map(str.isalpha, second))

@@ -22,6 +22,7 @@ from morphpiece.table.resemblance import folded
 from morphpiece.table.sources.columns import UnclearColumns, chosen_columns, used_columns
 
 _REMEDY = "add a header such as word,count, or pass --count-columns word=1,count=2"
+_AT_THE_TOP = "put # before a title, or the header word,count above the data"
 _NUMBER = re.compile(r"-?\d[\d\s.,']*(?:[eE][-+]?\d+)?%?")
 _CHOICE = re.compile(r"(?=.*\bword=([^,]+))(?=.*\bcount=([^,]+))[^,]*,[^,]*|([^,=]+),([^,=]+)")
 # Of the headings for one role, those of an earlier group win.
@@ -81,7 +82,11 @@ def _document_counts(document: Document, choice: str | None) -> Iterator[tuple[s
     except UnclearColumns as error:
         raise MorphPieceError(f"{place}: {error}; {_REMEDY}") from None
 
-    def is_data(cells: Cells) -> bool:
+    phrases = [cells for cells in sample if " " in _cell(cells, word_at)]
+
+    def is_data(cells: Cells) -> bool | None:
+        if phrases == [cells] and not header.line:  # as in `Top words, 2024`
+            return None
         return bool((_NUMBER if header.line else _NO_VALUE).fullmatch(_cell(cells, count_at)))
 
     def is_cut(cells: Cells) -> bool:
@@ -91,7 +96,7 @@ def _document_counts(document: Document, choice: str | None) -> Iterator[tuple[s
             _is_number(_cell(cells, at)) for at in beside
         )
 
-    for row in data_rows(chain(top, rows), header, is_data, name, "put # before a title"):
+    for row in data_rows(chain(top, rows), header, is_data, name, _AT_THE_TOP):
         word, count = _cell(row.cells, word_at), _cell(row.cells, count_at)
         is_count = _COUNT.fullmatch(count) and not (len(row.cells) > 2 and is_cut(row.cells))
         if row.fault or not word or not is_count:

@@ -67,17 +67,15 @@ class Layout:
         if (is_known := self.format.recognises(cells)) or self.format in _FIXED:
             return is_known
         if len(cells) == 1:
-            is_title = cells[0][0].isupper() and " " in cells[0]
-            return not is_title and columns.role_of_heading(cells[0]) is None
+            return not (cells[0][0].isupper() or columns.role_of_heading(cells[0]))
         first, second, *features = cells
         if self.format in _SPLITS.values():
             verdict = columns.is_split(first, second)
-        elif first in self.lemmas or first == second or columns.is_related(first, second):
-            verdict = True
         elif features:
-            verdict = wiktionary.is_features(features[0]) and not columns.role_of_heading(first)
+            is_tagged = wiktionary.is_features(features[0]) and not columns.role_of_heading(first)
+            verdict = is_tagged or columns.is_form(first, second)
         else:
-            verdict = False if columns.is_heading(first, second) else None
+            verdict = first in self.lemmas or columns.is_form(first, second)
         return True if verdict is None and self.width is None else verdict
 
 
@@ -122,7 +120,7 @@ def _parts_columns(mark: str, lines: Sequence[str]) -> bool:
     rows = [Record(at, line.split(mark)) for at, line in enumerate(lines, 1)]
     starts = ([folded(cell)[:2] for cell in row.cells] for row in rows)
     alike = sum(any(a == b != "" for a, b in pairwise(row)) for row in starts)
-    return 2 * alike > len(rows) or bool(find_header(rows, columns.roles_in_header).line)
+    return 2 * alike >= len(rows) > 0 or bool(find_header(rows, columns.roles_in_header).line)
 
 
 def _sample(document: Document, delimiter: str) -> list[Record]:

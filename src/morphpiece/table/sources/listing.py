@@ -89,12 +89,8 @@ def _document_rows(
             count += 1
             report.drop_line(name, record.line, str(noise), record.cells)
         except BrokenRow as error:
-            if not options.skip_bad_rows:
-                raise MorphPieceError(
-                    f"{name}:{record.line}: {error}; fix the row or pass --skip-bad-rows"
-                ) from None
             count += 1
-            report.drop_line(name, record.line, "broken row", record.cells)
+            report.broken(name, record.line, error, record.cells, skip=options.skip_bad_rows)
         else:
             count += len(rows)
             if layout.format is SEGMENTATIONS and not _spelled(rows[0]):
