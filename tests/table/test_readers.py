@@ -283,6 +283,13 @@ def test_an_output_is_what_its_name_says(write, tmp_path, command, name, remedy)
     assert not (tmp_path / name).exists()
 
 
+def test_the_command_says_that_hardly_a_word_is_split(write, tmp_path):
+    whole = [(first + second,) * 2 for first in "bcdfghklmnprst" for second in "aeiouy"]
+    arguments = ["build", str(write(joined(rows=ROWS[:1] + whole))), "-l", "eng"]
+    result = CliRunner().invoke(table_commands, [*arguments, "-o", str(tmp_path / "t.db")])
+    assert result.exit_code == 0 and "morphemes a word" in result.stderr
+
+
 def test_a_source_is_a_file_before_it_is_a_name(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write(joined(), "finnish")
@@ -317,10 +324,14 @@ def test_morfessors_annotations(write, after_word):
     assert build(write(joined(after_word, rows[-1:])))["unions"] == ("union", "#s")
 
 
-def test_the_encoding_of_the_sources_is_not_that_of_the_overrides(write):
+def test_the_encoding_of_the_sources_is_not_that_of_overrides_and_counts(write):
     source = write(joined().encode("cp1252"))
-    table = build(source, encoding="cp1252", overrides=write("cafés\n", "overrides"))
-    assert dict(table) == SPLITS | {"cafés": ("cafés",)}
+    files = {
+        "overrides": write("cafés\n", "overrides"),
+        "frequencies": write("café,9\ncafés,3", "f"),
+    }
+    table = build(source, encoding="cp1252", **files)
+    assert dict(table) == SPLITS | {"cafés": ("cafés",)} and table.entry("cafés").frequency == 0.25
     with pytest.raises(MorphPieceError, match="overrides:1: .*save it as UTF-8"):
         build(source, encoding="cp1252", overrides=write(b"caf\xe9s\n", "overrides"))
 

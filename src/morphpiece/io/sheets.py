@@ -151,7 +151,8 @@ def data_rows(
     Data above the header is refused, and so is a first row that may be either. What is left out
     for its look alone is reported.
     """
-    rest, above = iter(rows), []
+    rest = iter(rows)
+    above: list[Record] = []
     for row in islice(rest, TOP_ROWS):
         if row.line == header.line:
             break
@@ -254,7 +255,7 @@ def tsv_line(cells: Cells) -> str:
 
 
 @contextmanager
-def writing_sheet(path: StrPath, *, for_people: bool = False) -> Iterator[WriteRow]:
+def writing_sheet(path: StrPath) -> Iterator[WriteRow]:
     """Write CSV or xlsx if the suffix says so, and else TSV."""
     suffix = Path(path).suffix.lower()
     with replacing(path) as temporary:

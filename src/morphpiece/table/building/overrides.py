@@ -114,7 +114,7 @@ def _longest_run(
     return 1, None
 
 
-def read_overrides(paths: StrPath | Iterable[StrPath], *, encoding: str | None = None) -> Overrides:
+def read_overrides(paths: StrPath | Iterable[StrPath]) -> Overrides:
     """Read one file or several. Two rules that disagree about a word are an error.
 
     They are in Unicode, whatever the encoding of the sources that they correct.
