@@ -1,1 +1,1 @@
-"""Rebuilds the bundled tokenizers from the recipes in morphtables/."""
+"""The adapters of the recipes in morphtables/, for data in a shape of its own."""

@@ -1,34 +1,69 @@
 """Keeping what a stage has made until something that it depends on changes."""
 
 import hashlib
-import shutil
+import tempfile
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from morphpiece.io.files import StrPath, reading, writing
+from morphpiece.errors import MorphPieceError
+from morphpiece.io.files import RECORD, OutputFolder, StrPath, checksum, writing
+
+_STAMP = ".key"
+_REMEDY = "move it away, or choose another folder"
 
 
 def digest(settings: object, files: Iterable[StrPath] = ()) -> str:
     """Of the settings' `repr` and the files' content."""
-    total = hashlib.sha256(repr(settings).encode())
-    for path in files:
-        with reading(path), Path(path).open("rb") as file:
-            total.update(hashlib.file_digest(file, "sha256").digest())
-    return total.hexdigest()
+    parts = [repr(settings), *(checksum(Path(path)) for path in files)]
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()
 
 
-def cached(folder: Path, key: str, make: Callable[[Path], None]) -> Path:
-    """The folder, as `make` has filled it. A damaged or unfinished one is made again."""
-    stamp = folder / ".key"
+@cache
+def library_digest() -> str:
+    package = Path(__file__).parents[1]
+    return digest("", sorted([*package.rglob("*.py"), *package.glob("[ct]*/**/*.toml")]))
 
-    def state() -> bytes:
-        files = sorted(path for path in folder.iterdir() if path != stamp and path.is_file())
+
+@dataclass(frozen=True)
+class Stage:
+    """A folder of the cache, and the files that it may hold."""
+
+    folder: Path
+    names: tuple[str, ...]
+
+    def check(self, inputs: Iterable[StrPath] = ()) -> None:
+        self._output().check(inputs)
+        with writing(self.folder):
+            is_ours = any((self.folder / name).exists() for name in (_STAMP, RECORD))
+            if not is_ours and any(path.is_file() for path in self.folder.glob("*")):
+                raise MorphPieceError(f"cannot write {self.folder}: no build made it; {_REMEDY}")
+
+    def made(self, key: str, make: Callable[[Path], None]) -> list[Path]:
+        """The files that `make` writes into the folder that it is given."""
+        stamp = self.folder / _STAMP
+        if not stamp.is_file() or stamp.read_bytes() != self._state(key, self.folder):
+            self.check()
+            with tempfile.TemporaryDirectory() as scratch:
+                make(new := Path(scratch))
+                files = {path.name: path for path in self._files(new)}
+                self._output().write({**files, _STAMP: self._state(key, new)})
+        return self._files(self.folder)
+
+    def _files(self, folder: Path) -> list[Path]:
+        return [folder / name for name in self.names if (folder / name).is_file()]
+
+    def _state(self, key: str, folder: Path) -> bytes:
+        files = self._files(folder)
         return digest([key, [path.name for path in files]], files).encode()
 
-    with writing(folder):
-        if not stamp.is_file() or stamp.read_bytes() != state():
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(parents=True)
-            make(folder)
-            stamp.write_bytes(state())
-    return folder
+    def _output(self) -> OutputFolder:
+        return OutputFolder(self.folder, (*self.names, _STAMP), self._is_from_release, _REMEDY)
+
+    def _is_from_release(self, path: Path) -> bool:
+        """Version 0.2 kept no record, but wrote its stamp last."""
+        stamp = self.folder / _STAMP
+        if (self.folder / RECORD).exists() or not stamp.is_file():
+            return False
+        return stamp.stat().st_size == 64 and path.stat().st_mtime_ns <= stamp.stat().st_mtime_ns

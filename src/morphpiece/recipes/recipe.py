@@ -5,50 +5,111 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Generic, TypeVar
+
+from msgspec import Meta, field
+from msgspec.structs import asdict
 
 from morphpiece.core.language import language_code
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath
-from morphpiece.io.settings import Section, read_text
+from morphpiece.io.settings import Settings, checked, mistake, parse_toml, read_text
 from morphpiece.table.grammar.reading import grammar_file
 from morphpiece.table.sources.packaged import package_of
 from morphpiece.table.sources.sources import names_bundled_table
 
-_KEYS = """language frequencies grammar overrides sources texts table training text_share stand_in
-    code packages""".split()
-_READING: dict[str, dict[str, type]] = {
-    "frequencies": {"encoding": str, "columns": str},
-    "sources": {"encoding": str, "columns": str, "format": str, "skip_bad_rows": bool},
-    "texts": {"encoding": str, "field": str, "document": str},
-}
-_TRAINING: dict[str, type] = {"vocab_size": int, "keep_whole": int, "fallback": str, "digits": str}
-_TRAINING_LISTS = ("special_tokens", "normalize")
+_Texts = str | list[str]
+_Share = Annotated[float, Meta(ge=0, le=1)]
+_Section = str | dict[str, Any]
+
 _ADAPTER = re.compile(r"\w+(\.\w+)*:\w+")
-_NAME = re.compile(r"\w[\w-]*")
+_NAME = re.compile(r"\w[\w-]{0,99}")
+
+
+class Files(Settings):
+    path: _Texts
+    package: str | None = None
+    """The pinned package that the path is taken from, in place of the recipe's folder."""
+    encoding: str | None = None
+
+
+class SourceFiles(Files):
+    format: str | None = None
+    columns: str | None = None
+    skip_bad_rows: bool = False
+    frequent: bool = False
+    rare_lemmas: bool = False
+    prefixed: bool = True
+    lemmas_from: str | None = None
+
+
+class CountFiles(Files):
+    columns: str | None = None
+    second_spelling: _Share = 0.0
+
+
+class TextFiles(Files):
+    field: str = "text"
+    document: str = "line"
+
+
+class _Table(Settings):
+    entries: Annotated[int, Meta(ge=1)] | None = None
+    inner_characters: str | None = None
+
+
+class _Training(Settings):
+    vocab_size: int | None = None
+    keep_whole: int | None = None
+    fallback: str | None = None
+    digits: str | None = None
+    special_tokens: _Texts | None = None
+    normalize: _Texts | None = None
+
+
+class _Written(Settings):
+    language: str
+    sources: dict[str, _Section]
+    frequencies: _Section | None = None
+    word_list: _Section | None = None
+    texts: dict[str, _Section] = field(default_factory=dict)
+    grammar: str | None = None
+    overrides: _Texts = field(default_factory=list)
+    table: _Table = _Table()
+    training: _Training = _Training()
+    text_share: _Share = 0.1
+    stand_in: Annotated[str, Meta(min_length=1)] = "a"
+    code: str = "."
+    packages: dict[str, Any] = field(default_factory=dict)
+
+
+Kind = TypeVar("Kind", bound=Files, covariant=True)
 
 
 @dataclass(frozen=True)
-class Ingredient:
-    """Files and the options to read them with, or else a function and its options."""
-
-    place: str
-    paths: tuple[str, ...]
-    adapter: str | None
+class Adapter:
+    function: str
     options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Ingredient(Generic[Kind]):
+    place: str
+    """Its dotted key."""
+    given: Kind | Adapter
 
 
 @dataclass(frozen=True)
 class Recipe:
     path: Path
     language: str
-    frequencies: Ingredient | None
-    sources: Mapping[str, Ingredient]
-    texts: Mapping[str, Ingredient]
+    sources: Mapping[str, Ingredient[SourceFiles]]
+    frequencies: Ingredient[CountFiles] | None
+    word_list: Ingredient[TextFiles] | None
+    texts: Mapping[str, Ingredient[TextFiles]]
     grammar: Path | None
     overrides: tuple[str, ...]
-    entries: int | None
-    inner_characters: str | None
+    table: _Table
     training: Mapping[str, Any]
     text_share: float
     """How much the texts weigh in the word counts, against the frequencies."""
@@ -57,111 +118,52 @@ class Recipe:
     code: Path
     """The folder that adapters are imported from."""
     packages: Mapping[str, Any]
-    """For adapters to read, such as the versions of the data that they fetch."""
 
     @property
-    def ingredients(self) -> list[Ingredient]:
-        return [*filter(None, [self.frequencies]), *self.sources.values(), *self.texts.values()]
+    def ingredients(self) -> list[Ingredient[Files]]:
+        single: list[Ingredient[Files] | None] = [self.frequencies, self.word_list]
+        return [*filter(None, single), *self.sources.values(), *self.texts.values()]
 
 
 def read_recipe(given: StrPath) -> Recipe:
     """From its file, or from a folder that has a recipe.toml."""
     path = Path(given, "recipe.toml") if Path(given).is_dir() else Path(given)
-    top = Section.parse(read_text(path), str(path))
-    top.allow(_KEYS)
-    folder, table = path.parent, top.section("table")
-    table.allow(("entries", "inner_characters"))
-    sources, texts = (_ingredients(top, kind, folder) for kind in ("sources", "texts"))
-    if not sources:
-        raise top.mistake("sources", 'this is missing; add [sources.words] with path = "FILE"')
-    if (entries := table.get("entries", int)) is not None and entries < 1:
-        raise table.mistake("entries", "give 1 or more")
-    if not 0 <= (share := _default(top.get("text_share", float), 0.1)) <= 1:
-        raise top.mistake("text_share", "give a number from 0 to 1")
-    return Recipe(
+    top = checked(parse_toml(read_text(path), path), _Written, path)
+    if not top.sources:
+        raise mistake(path, "sources", 'there are none; add [sources.words] with path = "FILE"')
+    try:
+        language = language_code(top.language)
+    except MorphPieceError as error:
+        raise mistake(path, "language", str(error)) from None
+    training = {key: value for key, value in asdict(top.training).items() if value is not None}
+    for key in training.keys() & {"special_tokens", "normalize"}:
+        training[key] = " ".join(_listed(training[key])).split()
+    recipe = Recipe(
         path=path,
-        language=_language(top),
-        frequencies=(
-            _ingredient(top, "frequencies", "frequencies", folder) if "frequencies" in top else None
-        ),
-        sources=sources,
-        texts=texts,
-        grammar=_grammar(top, folder),
-        overrides=_paths(top, "overrides", folder),
-        entries=entries,
-        inner_characters=table.get("inner_characters", str),
-        training=_training(top.section("training")),
-        text_share=share,
-        stand_in=top.get("stand_in", str) or "a",
-        code=folder / (top.get("code", str) or "."),
-        packages=top.section("packages").values,
+        language=language,
+        sources=_ingredients(top.sources, SourceFiles, path, "sources"),
+        frequencies=_single(top.frequencies, CountFiles, path, "frequencies"),
+        word_list=_single(top.word_list, TextFiles, path, "word_list"),
+        texts=_ingredients(top.texts, TextFiles, path, "texts"),
+        grammar=None if top.grammar is None else _grammar(top.grammar, path),
+        overrides=found_paths(top.overrides, path.parent, path, "overrides"),
+        table=top.table,
+        training=training,
+        text_share=top.text_share,
+        stand_in=top.stand_in,
+        code=path.parent / top.code,
+        packages=top.packages,
     )
+    _check_needs(recipe)
+    return recipe
 
 
-def _default(value: float | None, default: float) -> float:
-    return default if value is None else value
-
-
-def _language(top: Section) -> str:
-    if (language := top.get("language", str)) is None:
-        raise top.mistake("language", 'this is missing; give an ISO 639 code, such as "fin"')
-    try:
-        return language_code(language)
-    except MorphPieceError as error:
-        raise top.mistake("language", str(error)) from None
-
-
-def _grammar(top: Section, folder: Path) -> Path | None:
-    if (name := top.get("grammar", str)) is None:
-        return None
-    if (folder / name).is_file() or not _NAME.fullmatch(name):
-        return Path(_paths(top, "grammar", folder)[0])
-    try:
-        return grammar_file(name)
-    except MorphPieceError as error:
-        raise top.mistake("grammar", str(error)) from None
-
-
-def _training(section: Section) -> dict[str, Any]:
-    section.allow([*_TRAINING, *_TRAINING_LISTS])
-    return {
-        key: section.get(key, _TRAINING[key]) if key in _TRAINING else section.words(key)
-        for key in section
-    }
-
-
-def _ingredients(top: Section, kind: str, folder: Path) -> dict[str, Ingredient]:
-    listed = top.section(kind)
-    for name in listed:
-        if not _NAME.fullmatch(name):
-            raise listed.mistake(name, "write the name in letters, digits and hyphens")
-    return {name: _ingredient(listed, name, kind, folder) for name in listed}
-
-
-def _ingredient(parent: Section, name: str, kind: str, folder: Path) -> Ingredient:
-    """`name = "FILE"` is short for a section that has only `path`."""
-    place = name if name == kind else f"{kind}.{name}"
-    if isinstance(parent.values[name], str):
-        return Ingredient(place, _paths(parent, name, folder), None, {})
-    section = parent.section(name)
-    if ("path" in section) == ("adapter" in section):
-        raise parent.mistake(name, 'give either path = "FILE" or adapter = "module:function"')
-    if adapter := section.get("adapter", str):
-        if not _ADAPTER.fullmatch(adapter):
-            raise section.mistake("adapter", f'{adapter!r} is no function; write "module:function"')
-        options = {key: section.values[key] for key in section if key != "adapter"}
-        return Ingredient(place, (), adapter, options)
-    section.allow(["path", *_READING[kind]])
-    if not (paths := _paths(section, "path", folder)):
-        raise section.mistake("path", "name a file")
-    options = {key: section.get(key, _READING[kind][key]) for key in section if key != "path"}
-    return Ingredient(place, paths, None, options)
-
-
-def _paths(section: Section, key: str, folder: Path) -> tuple[str, ...]:
-    """Names and patterns are taken from the recipe's folder."""
+def found_paths(names: _Texts, folder: Path, recipe: Path, key: str) -> tuple[str, ...]:
+    """Names and patterns are taken from `folder`. A file that several of them fit is given once."""
     found: list[str] = []
-    for name in section.texts(key):
+    for name in _listed(names):
+        if not 0 < len(name) < 256 or "\0" in name:
+            raise mistake(recipe, key, f"{name[:60]!r} is no path; name a file")
         if (folder / name).exists():
             found.append(str((folder / name).absolute()))
         elif package_of(name) or names_bundled_table(name):
@@ -169,5 +171,69 @@ def _paths(section: Section, key: str, folder: Path) -> tuple[str, ...]:
         elif matches := glob.glob(name, root_dir=folder, recursive=True):  # noqa: PTH207
             found += sorted(str((folder / match).absolute()) for match in matches)
         else:
-            raise section.mistake(key, f"there is no file {name} in {folder.absolute()}")
-    return tuple(found)
+            raise mistake(recipe, key, f"there is no file {name} in {folder.absolute()}")
+    return tuple(dict.fromkeys(found))
+
+
+def _listed(texts: _Texts) -> list[str]:
+    return [texts] if isinstance(texts, str) else texts
+
+
+def _grammar(name: str, recipe: Path) -> Path:
+    if not _NAME.fullmatch(name) or (recipe.parent / name).is_file():
+        return Path(found_paths(name, recipe.parent, recipe, "grammar")[0])
+    try:
+        return grammar_file(name)
+    except MorphPieceError as error:
+        raise mistake(recipe, "grammar", str(error)) from None
+
+
+def _ingredients(
+    sections: Mapping[str, _Section], kind: type[Kind], recipe: Path, key: str
+) -> dict[str, Ingredient[Kind]]:
+    for name in sections:
+        if not _NAME.fullmatch(name):
+            raise mistake(recipe, key, f"write {name[:60]!r} in letters, digits and hyphens")
+    return {name: _ingredient(sections[name], kind, recipe, f"{key}.{name}") for name in sections}
+
+
+def _single(
+    section: _Section | None, kind: type[Kind], recipe: Path, key: str
+) -> Ingredient[Kind] | None:
+    return None if section is None else _ingredient(section, kind, recipe, key)
+
+
+def _ingredient(section: _Section, kind: type[Kind], recipe: Path, key: str) -> Ingredient[Kind]:
+    """`name = "FILE"` is short for a section that has only `path`."""
+    options = {"path": section} if isinstance(section, str) else dict(section)
+    if ("path" in options) == ("adapter" in options):
+        raise mistake(recipe, key, 'give either path = "FILE" or adapter = "module:function"')
+    if "adapter" in options:
+        function = checked(options.pop("adapter"), str, recipe, f"{key}.adapter")
+        if not _ADAPTER.fullmatch(function):
+            raise mistake(recipe, f"{key}.adapter", 'write it as "module:function"')
+        return Ingredient(key, Adapter(function, options))
+    files = checked(options, kind, recipe, key)
+    if not files.path:
+        raise mistake(recipe, key, "name a file")
+    if not files.package:
+        found_paths(files.path, recipe.parent, recipe, key)
+    return Ingredient(key, files)
+
+
+def _check_needs(recipe: Recipe) -> None:
+    """Of the keys that mean nothing without another."""
+    counts = recipe.frequencies.given if recipe.frequencies else None
+    is_wordfreq = isinstance(counts, CountFiles) and package_of(counts.path) == "wordfreq"
+    if recipe.word_list and not is_wordfreq:
+        raise mistake(recipe.path, "word_list", 'it needs frequencies = "wordfreq:LANG"')
+    if isinstance(counts, CountFiles) and counts.second_spelling and not is_wordfreq:
+        raise mistake(recipe.path, "frequencies.second_spelling", 'it needs "wordfreq:LANG"')
+    for source in recipe.sources.values():
+        if not isinstance(files := source.given, SourceFiles):
+            continue
+        if files.rare_lemmas and not files.frequent:
+            raise mistake(recipe.path, f"{source.place}.rare_lemmas", "it needs frequent = true")
+        if files.frequent and not (counts and recipe.grammar):
+            key = f"{source.place}.frequent"
+            raise mistake(recipe.path, key, "it needs frequencies and a grammar; add them")

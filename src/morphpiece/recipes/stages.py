@@ -1,39 +1,30 @@
 """From a recipe to a table, and from the table to a tokenizer."""
 
-import shutil
-from collections.abc import Callable, Iterator
-from functools import cache
+from functools import partial
 from pathlib import Path
 
 from morphpiece.core.language import orthography
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.files import (
-    StrPath,
-    check_not_an_input,
-    check_writable_folder,
-    replacing,
-)
+from morphpiece.io.files import OutputFolder, StrPath, checksum
 from morphpiece.io.progress import without_collecting
-from morphpiece.recipes.cache import cached, digest
-from morphpiece.recipes.recipe import Recipe, read_recipe
-from morphpiece.recipes.workspace import Workspace, files_of
+from morphpiece.io.settings import mistake
+from morphpiece.recipes.cache import Stage, digest
+from morphpiece.recipes.recipe import Adapter, Recipe, read_recipe
+from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.building.overrides import read_overrides
-from morphpiece.table.building.plan import Plan
 from morphpiece.table.grammar.reading import read_grammar
-from morphpiece.table.report import BuildReport, reporting
-from morphpiece.table.rows import Row
-from morphpiece.table.sources.listing import ReadOptions
-from morphpiece.table.sources.sources import names_bundled_table, source_rows
-from morphpiece.table.table import MorphTable, built_table, cut_down
+from morphpiece.table.table import MorphTable, cut_down
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.training.cased_counts import training_counts
 
 STAGES = ("sources", "table", "tokenizer")
 TABLE, TOKENIZER, REPORT, DROPPED = "table.db", "tokenizer.morphpiece", "report.txt", "dropped.tsv"
 LEARNED_GRAMMAR = "learned-grammar.toml"
-OUTPUTS = (TABLE, TOKENIZER, REPORT, DROPPED, LEARNED_GRAMMAR)
+OUTPUTS = (TABLE, REPORT, DROPPED, LEARNED_GRAMMAR, TOKENIZER)
 
-_UNCUT = "uncut.db"
+# The words of the table before it was cut down, which show the case of rare words.
+_WORDS = "words.txt"
+_REMEDY = "move it away or choose another folder; `overrides` keeps corrections of a table"
 
 
 def build(
@@ -50,111 +41,90 @@ def build(
     if until not in STAGES:
         raise MorphPieceError(f"until is {until!r}; choose from {', '.join(STAGES)}")
     read = read_recipe(recipe)
-    if not allow_code and (coded := [each for each in read.ingredients if each.adapter]):
-        raise MorphPieceError(
-            f"{read.path}: {coded[0].place} runs the Python function {coded[0].adapter}; "
-            "if you trust it, pass --allow-code"
-        )
-    output = read.path.parent / "build" if folder is None else Path(folder)
-    workspace = Workspace(read, output / ".cache")
-    _check_outputs(read, output, workspace.cache)
-    if read.grammar:
-        read_grammar(read.grammar)
+    _check_runnable(read, until, allow_code)
+    folder = read.path.parent / "build" if folder is None else Path(folder)
+    workspace = Workspace(read, folder / ".cache")
+    tables = Stage(workspace.cache / "table", (TABLE, REPORT, DROPPED, LEARNED_GRAMMAR, _WORDS))
+    tokenizers = Stage(workspace.cache / "tokenizer", (TOKENIZER,))
+    stages = [tables, tokenizers][: STAGES.index(until)]
+    output = _checked_output(workspace, folder, stages)
     with without_collecting():
-        sources = [path for name in read.sources for path in workspace.source_paths(name)]
         if until == "sources":
-            return [path for path in sources if isinstance(path, Path)]
-        tables = _stage(workspace, "table", _table_key(workspace), _make_table)
-        made = list(_published(tables, output))
+            return [source for source in workspace.sources() if isinstance(source, Path)]
+        key = digest([read.table, workspace.key(read.ingredients)], read.overrides)
+        made = tables.made(key, partial(_make_table, workspace))
         if until == "tokenizer":
-            key = _tokenizer_key(workspace, tables)
-            made += _published(_stage(workspace, "tokenizer", key, _make_tokenizer), output)
-    return made
+            key = digest([key, read.training, read.text_share, read.stand_in])
+            made += tokenizers.made(key, partial(_make_tokenizer, workspace, tables.folder))
+    files = {path.name: path for path in made if path.name in output.names}
+    output.write(files)
+    return [folder / name for name in files]
 
 
-def _check_outputs(recipe: Recipe, folder: Path, cache: Path) -> None:
-    check_writable_folder(folder)
-    inputs: list[StrPath] = [recipe.path, *recipe.overrides, *filter(None, [recipe.grammar])]
-    inputs += [path for each in recipe.ingredients for path in files_of(each)]
-    # A grammar is only written where the recipe gives none.
-    names = [name for name in OUTPUTS if name != LEARNED_GRAMMAR or not recipe.grammar]
-    for path in [*(folder / name for name in names), *cache.rglob("*")]:
-        check_not_an_input(path, inputs)
+def _check_runnable(recipe: Recipe, until: str, allow_code: bool) -> None:
+    if until == "tokenizer" and not (recipe.frequencies or recipe.texts):
+        cause = "a tokenizer needs frequencies or [texts]; add either, or pass --until table"
+        raise mistake(recipe.path, "", cause)
+    if recipe.grammar:
+        read_grammar(recipe.grammar)
+    for each in () if allow_code else recipe.ingredients:
+        if isinstance(each.given, Adapter):
+            deed = f"runs the Python function {each.given.function}"
+        elif each.given.package:  # pip may run its setup.py
+            deed = f"fetches the package {each.given.package}"
+        else:
+            continue
+        raise mistake(recipe.path, "", f"{each.place} {deed}; if you trust it, pass --allow-code")
 
 
-def _stage(
-    workspace: Workspace, name: str, key: str, make: Callable[[Workspace, Path], None]
-) -> Path:
-    return cached(workspace.cache / name, key + _library(), lambda to: make(workspace, to))
-
-
-@cache
-def _library() -> str:
-    package = Path(__file__).parents[1]
-    return digest("", sorted([*package.rglob("*.py"), *package.glob("t*/**/*.toml")]))
-
-
-def _published(stage: Path, folder: Path) -> Iterator[Path]:
-    for name in OUTPUTS:
-        if (stage / name).exists():
-            with replacing(folder / name) as temporary:
-                shutil.copyfile(stage / name, temporary)
-            yield folder / name
-
-
-def _table_key(workspace: Workspace) -> str:
+def _checked_output(workspace: Workspace, folder: Path, stages: list[Stage]) -> OutputFolder:
+    """Refuses before any work to touch an input, or a file that is not as a build left it."""
     recipe = workspace.recipe
-    settings = recipe.language, recipe.entries, recipe.inner_characters, bool(recipe.grammar)
-    files: list[StrPath] = [*recipe.overrides, *filter(None, [recipe.grammar])]
-    return digest([settings, list(map(workspace.key, recipe.ingredients))], files)
+    inputs: list[StrPath] = [recipe.path, *recipe.overrides, *filter(None, [recipe.grammar])]
+    inputs += [path for each in recipe.ingredients for path in workspace.files(each)]
+    cached = {name: stage.folder / name for stage in stages for name in stage.names}
+    cached.pop(_WORDS, None)
+    if recipe.grammar:  # it may be the one that an earlier run learned
+        cached.pop(LEARNED_GRAMMAR, None)
+    # Version 0.2 kept no record, but each of its outputs is a copy of a file in the cache.
+    copies = {name: checksum(path) for name, path in cached.items() if path.is_file()}
+    output = OutputFolder(
+        folder, tuple(cached), lambda path: checksum(path) == copies.get(path.name), _REMEDY
+    )
+    output.check(inputs)
+    adapted = (each.place for each in recipe.ingredients if isinstance(each.given, Adapter))
+    for stage in (*stages, *map(workspace.stage, adapted)):
+        stage.check(inputs)
+    return output
 
 
 def _make_table(workspace: Workspace, folder: Path) -> None:
     recipe = workspace.recipe
-    overrides = read_overrides(recipe.overrides)
-    plan = Plan.of(
-        recipe.language,
-        workspace.frequencies,
-        overrides,
-        grammar=read_grammar(recipe.grammar) if recipe.grammar else None,
+    uncut = MorphTable.build(
+        workspace.sources(),
+        language=recipe.language,
+        frequencies=workspace.frequencies,
         texts=workspace.lines(),
+        grammar=recipe.grammar,
+        overrides=recipe.overrides,
+        inner_characters=recipe.table.inner_characters,
+        dropped=folder / DROPPED,
     )
-    with reporting(folder / DROPPED) as report:
-        uncut = built_table(_rows(workspace, report), report, plan, recipe.inner_characters)
-    uncut.save(folder / _UNCUT)
-    cut_down(uncut, recipe.entries, always=overrides.entries).save(folder / TABLE)
-    (folder / REPORT).write_text(f"{report}\n", "utf-8")
-    if report.grammar and not recipe.grammar:
-        (folder / LEARNED_GRAMMAR).write_text(report.grammar, "utf-8")
+    table = cut_down(uncut, recipe.table.entries, always=read_overrides(recipe.overrides).entries)
+    table.save(folder / TABLE)
+    (folder / _WORDS).write_bytes("\n".join(uncut).encode())
+    (folder / REPORT).write_bytes(f"{table.report}\n".encode())
+    if table.report and table.report.grammar and not recipe.grammar:
+        (folder / LEARNED_GRAMMAR).write_bytes(table.report.grammar.encode())
 
 
-def _rows(workspace: Workspace, report: BuildReport) -> Iterator[Row]:
-    """Bundled tables come last, so that a user's own rows win."""
-    sources = workspace.recipe.sources
-    paths = [(path, sources[name]) for name in sources for path in workspace.source_paths(name)]
-    for path, source in sorted(paths, key=lambda each: names_bundled_table(each[0])):
-        options = ReadOptions(workspace.language, **({} if source.adapter else source.options))
-        yield from source_rows(path, report, options, workspace.frequencies)
-
-
-def _tokenizer_key(workspace: Workspace, tables: Path) -> str:
-    recipe = workspace.recipe
-    return digest([recipe.training, recipe.text_share, recipe.stand_in], [tables / ".key"])
-
-
-def _make_tokenizer(workspace: Workspace, folder: Path) -> None:
-    recipe, frequencies, tables = workspace.recipe, workspace.frequencies, folder.with_name("table")
-    if not frequencies and not recipe.texts:
-        raise MorphPieceError(
-            f"{recipe.path}: a tokenizer needs frequencies or [texts]; add either, "
-            "or pass --until table"
-        )
-    counts = None
-    if frequencies:
+def _make_tokenizer(workspace: Workspace, tables: Path, folder: Path) -> None:
+    recipe, counts = workspace.recipe, None
+    if frequencies := workspace.frequencies:
         counts = training_counts(
             frequencies.shares,
             workspace.lines(),
-            MorphTable.load(tables / _UNCUT),
+            (tables / _WORDS).read_text("utf-8").split("\n"),
             fold=frequencies.fold,
             capitalize=orthography(recipe.language).capitalized,
             text_share=recipe.text_share if recipe.texts else 0.0,

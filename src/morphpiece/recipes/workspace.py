@@ -1,4 +1,4 @@
-"""A recipe's ingredients as frequencies, rows and lines. It is what an adapter is given."""
+"""A recipe's ingredients, made ready for `MorphTable.build`. It is what an adapter is given."""
 
 import importlib
 import inspect
@@ -6,23 +6,44 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import distributions
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
 from morphpiece.core.morphemes import Role, bare, role_of
-from morphpiece.errors import MorphPieceError
 from morphpiece.io.corpus import corpus_files, read_corpus
 from morphpiece.io.files import StrPath
 from morphpiece.io.progress import track
+from morphpiece.io.settings import checked, mistake
 from morphpiece.io.sheets import tsv_line
-from morphpiece.recipes.cache import cached, digest
-from morphpiece.recipes.recipe import Ingredient, Recipe
-from morphpiece.table.rows import Derivation, Inflection, Segmentation
+from morphpiece.recipes.cache import Stage, digest, library_digest
+from morphpiece.recipes.forms import frequent_forms, relemmatised, unprefixed
+from morphpiece.recipes.packages import Name, Pin, fetched
+from morphpiece.recipes.recipe import (
+    Adapter,
+    Files,
+    Ingredient,
+    Recipe,
+    SourceFiles,
+    TextFiles,
+    found_paths,
+)
+from morphpiece.table.building.entries import respeller
+from morphpiece.table.grammar.definition import Grammar
+from morphpiece.table.grammar.lexicon import frequent_words
+from morphpiece.table.grammar.reading import read_grammar
+from morphpiece.table.report import BuildReport
+from morphpiece.table.rows import Derivation, Inflection, Row, Segmentation
 from morphpiece.table.sources.frequencies import Frequencies
-from morphpiece.table.sources.packaged import package_of
-from morphpiece.table.sources.sources import source_files
+from morphpiece.table.sources.packaged import LICENCES, package_of
+from morphpiece.table.sources.sources import read_rows, source_files
+
+Source = StrPath | Callable[[BuildReport], Iterable[Row]]
+
+_ROW_FILES = {Derivation: "derivations", Inflection: "inflections", Segmentation: "segmentations"}
+_OTHER_ROWS = "rows"
 
 
 @dataclass
@@ -39,97 +60,198 @@ class Workspace:
         """The recipe's folder, where an adapter's own data lies."""
         return self.recipe.path.parent
 
+    def package(self, name: str) -> Path:
+        """The folder with a pinned package's files, fetched on first use."""
+        path, key = self.recipe.path, f"packages.{name}"
+        if name not in self.recipe.packages:
+            raise mistake(path, key, "this is missing; give its registry, version and sha256")
+        pin = checked(self.recipe.packages[name], Pin, path, key)
+        return fetched(checked(name, Name, path, key), pin)
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        if self.recipe.grammar is None:
+            raise mistake(self.recipe.path, "grammar", "this is missing, and other keys need it")
+        return read_grammar(self.recipe.grammar)
+
     @cached_property
     def frequencies(self) -> Frequencies:
-        given = self.recipe.frequencies
-        if given is None or given.adapter:
-            return Frequencies(dict(self._call(given)) if given else None, self.language)
-        if len(given.paths) > 1:
-            raise MorphPieceError(f"{self.recipe.path}: frequencies: give one file")
-        return Frequencies(given.paths[0], self.language, **given.options)
+        if (counts := self.recipe.frequencies) is None:
+            return Frequencies(None, self.language)
+        if isinstance(given := counts.given, Adapter):
+            return Frequencies(dict(self._call(counts.place, given)), self.language)
+        path, *others = self._paths(counts.place, given)
+        if others:
+            raise mistake(self.recipe.path, counts.place, "give one file")
+        second = None
+        if given.second_spelling:
+            if not self.grammar.second_spelling:
+                key = "frequencies.second_spelling"
+                raise mistake(self.recipe.path, key, "the grammar has none; add it there")
+            second = respeller(self.grammar.second_spelling), given.second_spelling
+        listed = self._lines(self.recipe.word_list) if self.recipe.word_list else ()
+        return Frequencies(
+            path,
+            self.language,
+            encoding=given.encoding,
+            columns=given.columns,
+            word_list={word for line in listed for word in line.split()},
+            second_spelling=second,
+        )
 
-    def source_paths(self, name: str) -> Sequence[StrPath]:
+    @cached_property
+    def frequent(self) -> Frequencies:
+        """The words that the recipe's grammar will be asked about, the commonest first."""
+        return self.frequencies.only(frequent_words(self.frequencies, self.grammar))
+
+    def sources(self) -> list[Source]:
         """An adapter's rows are kept as ordinary table files, one for each kind of row."""
-        source = self.recipe.sources[name]
-        if not source.adapter:
-            return source.paths
+        found: list[Source] = []
+        for source in self.recipe.sources.values():
+            if isinstance(given := source.given, Adapter):
+                found += self._adapted(source.place, given)
+            elif given == SourceFiles(given.path, given.package):
+                found += self._paths(source.place, given)
+            else:
+                found.append(partial(self._chosen_rows, source.place, given))
+        return found
 
-        def write(folder: Path) -> None:
-            _write_rows(track(self._call(source), f"Adapting {name}"), folder, name)
-
-        key = digest([self.key(source), self.key(self.recipe.frequencies)])
-        return sorted(cached(self.cache / "sources" / name, key, write).glob("*.tsv"))
+    def rows(self) -> Iterator[Row]:
+        """The rows of all the sources, as the builder gets them."""
+        for source in self.sources():
+            if callable(source):
+                yield from source(BuildReport())
+            else:
+                yield from read_rows(source, language=self.language, frequencies=self.frequencies)
 
     def lines(self) -> Iterator[str]:
         """The documents of all the texts."""
-        for name, text in self.recipe.texts.items():
-            if text.adapter:
-                yield from read_corpus(self._adapted_text(name, text))
-            else:
-                yield from read_corpus(text.paths, **text.options)
+        return chain.from_iterable(map(self._lines, self.recipe.texts.values()))
 
-    def key(self, ingredient: Ingredient | None) -> str:
-        """A digest of the options, files and code that an ingredient depends on."""
-        if ingredient is None:
-            return ""
-        if ingredient.adapter:
-            module = Path(inspect.getfile(inspect.unwrap(self._function(ingredient))))
-            grammars = sorted(self.folder.glob("grammar*.toml"))
-            files = [*sorted(module.parent.glob("*.py")), *grammars, *self._named_files(ingredient)]
-            return digest([ingredient, self.language, self.recipe.packages], files)
-        packages = filter(None, map(package_of, ingredient.paths))
-        versions = [each.version for name in packages for each in distributions(name=name)]
-        return digest([ingredient, versions], files_of(ingredient))
+    def files(self, ingredient: Ingredient[Files]) -> list[StrPath]:
+        """The user's own files that an ingredient reads. An adapter's option may name one."""
+        place, given = ingredient.place, ingredient.given
+        if isinstance(given, Adapter):
+            return [*self._named_files(given)]
+        paths = () if given.package else self._paths(place, given)
+        if isinstance(given, TextFiles):
+            return [*corpus_files(paths)] if paths else []
+        if isinstance(given, SourceFiles) and given.lemmas_from:
+            paths += self._lemma_paths(place, given.lemmas_from)
+        return [file for path in paths for file in source_files(path)]
 
-    def _named_files(self, ingredient: Ingredient) -> list[Path]:
-        """An adapter's option may name a file that it reads."""
-        names = (value for value in ingredient.options.values() if isinstance(value, str))
+    def key(self, ingredients: Iterable[Ingredient[Files] | None]) -> str:
+        """A digest of the options, files, packages and code that the ingredients depend on."""
+        given = list(filter(None, ingredients))
+        files = [file for each in given for file in self.files(each)]
+        for each in given:
+            if isinstance(each.given, Adapter):
+                module = inspect.getfile(inspect.unwrap(self._function(each.place, each.given)))
+                files += sorted(Path(module).parent.glob("*.py"))
+                files += sorted(self.folder.glob("grammar*.toml"))
+        files += filter(None, [self.recipe.grammar])
+        versions = [each.version for name in LICENCES for each in distributions(name=name)]
+        settings = given, self.language, self.recipe.packages, versions, library_digest()
+        return digest(settings, files)
+
+    def stage(self, place: str) -> Stage:
+        """Where an adapter's output is kept."""
+        kind, _, name = place.partition(".")
+        names = [f"{name}.{rows}.tsv" for rows in (*_ROW_FILES.values(), _OTHER_ROWS)]
+        return Stage(self.cache / kind / name, tuple(names if kind == "sources" else ["text.txt"]))
+
+    def _paths(self, place: str, files: Files) -> tuple[str, ...]:
+        folder = self.package(files.package) if files.package else self.folder
+        return found_paths(files.path, folder, self.recipe.path, place)
+
+    def _lemma_paths(self, place: str, name: str) -> tuple[str, ...]:
+        return found_paths(name, self.folder, self.recipe.path, f"{place}.lemmas_from")
+
+    def _named_files(self, adapter: Adapter) -> list[Path]:
+        names = (value for value in adapter.options.values() if isinstance(value, str))
         paths = (self.folder / name for name in names if len(name) < 200 and "\0" not in name)
         return [path for path in paths if path.is_file()]
 
-    def _adapted_text(self, name: str, text: Ingredient) -> Path:
+    def _chosen_rows(self, place: str, files: SourceFiles, report: BuildReport) -> Iterable[Row]:
+        used = self.frequent if files.frequent else self.frequencies
+        rows: Iterable[Row] = chain.from_iterable(
+            read_rows(
+                path,
+                report,
+                language=self.language,
+                format=files.format,
+                columns=files.columns,
+                encoding=files.encoding,
+                skip_bad_rows=files.skip_bad_rows,
+                # simplemma's reader would drop the rare forms, among which `frequent` chooses.
+                frequencies=None if files.frequent and package_of(path) else used,
+            )
+            for path in self._paths(place, files)
+        )
+        if not files.prefixed:
+            rows = unprefixed(rows, report)
+        if files.lemmas_from:
+            paths = self._lemma_paths(place, files.lemmas_from)
+            others = (row for path in paths for row in read_rows(path, language=self.language))
+            lemmas = {row.word: row.lemma for row in others if isinstance(row, Inflection)}
+            rows = relemmatised(rows, lemmas)
+        if files.frequent:
+            is_word = self.grammar.word.fullmatch
+            rows = frequent_forms(rows, used, is_word, report, rare_lemmas=files.rare_lemmas)
+        return rows
+
+    def _adapted(self, place: str, adapter: Adapter) -> list[Path]:
+        name = place.partition(".")[2]
+
         def write(folder: Path) -> None:
-            lines = {" ".join(line.split()) for line in track(self._call(text), f"Reading {name}")}
+            _write_rows(track(self._call(place, adapter), f"Adapting {name}"), folder, name)
+
+        used = Ingredient[Files](place, adapter), self.recipe.frequencies, self.recipe.word_list
+        return self.stage(place).made(self.key(used), write)
+
+    def _lines(self, text: Ingredient[TextFiles]) -> Iterable[str]:
+        if isinstance(given := text.given, TextFiles):
+            paths = self._paths(text.place, given)
+            return read_corpus(
+                paths, field=given.field, document=given.document, encoding=given.encoding
+            )
+
+        def write(folder: Path) -> None:
+            called = track(self._call(text.place, given), f"Reading {text.place}")
+            lines = {" ".join(line.split()) for line in called} - {""}
             (folder / "text.txt").write_text("\n".join(sorted(lines)), "utf-8")
 
-        return cached(self.cache / "texts" / name, self.key(text), write) / "text.txt"
+        (path,) = self.stage(text.place).made(self.key([text]), write)
+        return path.read_text("utf-8").splitlines()
 
-    def _call(self, ingredient: Ingredient) -> Any:
-        function = self._function(ingredient)
+    def _call(self, place: str, adapter: Adapter) -> Any:
+        function = self._function(place, adapter)
         try:
-            inspect.signature(function).bind(self, **ingredient.options)
+            inspect.signature(function).bind(self, **adapter.options)
         except TypeError as error:
-            raise MorphPieceError(f"{self.recipe.path}: {ingredient.place}: {error}") from None
-        return function(self, **ingredient.options)
+            raise mistake(self.recipe.path, place, str(error)) from None
+        return function(self, **adapter.options)
 
-    def _function(self, ingredient: Ingredient) -> Callable[..., Any]:
-        module, _, name = str(ingredient.adapter).partition(":")
+    def _function(self, place: str, adapter: Adapter) -> Callable[..., Any]:
+        module, _, name = adapter.function.partition(":")
         if (code := str(self.recipe.code.resolve())) not in sys.path:
             sys.path.insert(0, code)
         try:
             function: Callable[..., Any] = getattr(importlib.import_module(module), name)
         except (ImportError, AttributeError) as error:
-            raise MorphPieceError(
-                f"{self.recipe.path}: {ingredient.place}.adapter: {error}; "
-                f"its module must be in {code}, or installed"
-            ) from None
+            remedy = f"its module must be in {code}, or installed"
+            raise mistake(self.recipe.path, f"{place}.adapter", f"{error}; {remedy}") from None
         return function
 
 
-def files_of(ingredient: Ingredient) -> list[StrPath]:
-    if ingredient.place.startswith("texts."):
-        return [*corpus_files(ingredient.paths)]
-    return [file for path in ingredient.paths for file in source_files(path)]
-
-
 def _write_rows(rows: Iterable[Any], folder: Path, source: str) -> None:
-    files: dict[type, TextIO] = {}
+    files: dict[str, TextIO] = {}
     with ExitStack() as stack:
         for row in rows:
-            if type(row) not in files:
-                path = folder / f"{source}.{type(row).__name__.lower()}s.tsv"
-                files[type(row)] = stack.enter_context(path.open("w", encoding="utf-8"))
-            files[type(row)].write(tsv_line(_cells(row)))
+            if (kind := _ROW_FILES.get(type(row), _OTHER_ROWS)) not in files:
+                path = folder / f"{source}.{kind}.tsv"
+                files[kind] = stack.enter_context(path.open("w", encoding="utf-8", newline=""))
+            files[kind].write(tsv_line(_cells(row)))
 
 
 def _cells(row: Any) -> Sequence[str]:

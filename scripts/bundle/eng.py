@@ -8,11 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bundle.adapters import crosstem
-from bundle.packages import package_folder
+from bundle import crosstem
 from morphpiece.recipes.workspace import Workspace
-from morphpiece.table.building.parents import function_words
 from morphpiece.table.grammar.compounds import CompoundSplitter, Part, likeliest
+from morphpiece.table.grammar.lexicon import function_words
 from morphpiece.table.rows import Inflection, Row, Segmentation
 
 _COMMON = 3e-7
@@ -98,7 +97,7 @@ def compounds(context: Workspace, *, commonest: float, not_parts: str) -> Iterat
 
 
 def _word_list(context: Workspace) -> _WordList:
-    path = package_folder(context, "wamerican") / "usr" / "share" / "dict" / "american-english"
+    path = context.package("wamerican") / "usr" / "share" / "dict" / "american-english"
     spellings = [word for word in path.read_text("utf-8").split() if word.isalpha()]
     words = {word for word in spellings if word.islower()}
     titled = (word for word in spellings if word.isupper() or (word.istitle() and len(word) > 3))

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Collection, Iterator
 
-from bundle.choices import derivations, rows
-from bundle.packages import package_folder
+from bundle.common import derivations, rows
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.definition import PARTICLE
-from morphpiece.table.grammar.lemma_index import Lemma, LemmaIndex
-from morphpiece.table.grammar.ranking import choose
+from morphpiece.table.grammar.paradigms import SuffixGrammar
+from morphpiece.table.grammar.ranking import Lemma, LemmaIndex, choose
 from morphpiece.table.grammar.reading import read_grammar
-from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Row
 
 _VOWELS = "аэоөуүияёеюы"
@@ -37,7 +35,7 @@ def segmentations(
 
 
 def _lemmas(context: Workspace) -> Iterator[Lemma]:
-    path = package_folder(context, "hunspell-mn") / "usr" / "share" / "hunspell" / "mn_MN.dic"
+    path = context.package("hunspell-mn") / "usr" / "share" / "hunspell" / "mn_MN.dic"
     starts = {word[:end] for word in context.frequencies.shares for end in range(len(word) + 1)}
     for stem, flags in re.findall(r"^([^\W\d_]+)(?:/(\S+))?$", path.read_text("utf-8"), re.M):
         # Most of its half a million stems are derived verbs that no word of the list has.

@@ -3,11 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import product
 
-from bundle.choices import frequent
-from bundle.packages import package_folder
 from morphpiece.recipes.workspace import Workspace
-from morphpiece.table.grammar.reading import read_grammar
-from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
+from morphpiece.table.grammar.paradigms import SuffixGrammar
 from morphpiece.table.rows import Inflection
 
 Tags = Mapping[str, Collection[str]]
@@ -32,11 +29,11 @@ _UNJOINING = tuple("اآدذرزژو")
 
 
 def hazm(context: Workspace) -> Iterator[Inflection]:
-    folder, used = package_folder(context, "hazm") / "hazm" / "data", frequent(context)
+    folder, used = context.package("hazm") / "hazm" / "data", context.frequent.shares
     words, verbs = ((folder / name).read_text("utf-8") for name in ("words.dat", "verbs.dat"))
     rows = (line.split("\t") for line in words.splitlines())
     tags = {word: set(listed.split(",")) - {"0"} for word, _, listed in rows}
-    grammar = SuffixGrammar(read_grammar(context.folder / "grammar.toml"))
+    grammar = SuffixGrammar(context.grammar)
     conjugated = list(_verbs(verbs.splitlines(), tags, used))
     verb_forms = {word for _, word in conjugated}
     declined = [pair for pair in _nouns(grammar, tags, used) if pair[1] not in verb_forms]

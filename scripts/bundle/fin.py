@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from bundle.adapters.pykko import PykkoParse, analyses
-from bundle.choices import most_frequent, rows
+from bundle.common import most_frequent, rows
+from bundle.pykko import PykkoParse, analyses
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.definition import PARTICLE
+from morphpiece.table.grammar.paradigms import SuffixGrammar
 from morphpiece.table.grammar.ranking import Candidate, choose
 from morphpiece.table.grammar.reading import read_grammar
-from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Row
 
 _PARTICLES = {"adposition", "adverb", "conjunction", "interjection"}

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from bundle.choices import frequent
-from bundle.packages import make_importable
+from bundle.common import make_importable
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.rows import Inflection
 
@@ -14,7 +13,7 @@ _PARTS = {"kk": "N", "kvk": "N", "hk": "N", "lo": "ADJ", "so": "V", "ao": "ADV"}
 def inflections(context: Workspace) -> Iterator[Inflection]:
     make_importable(context, "islenska", "islenska-data", "cffi", "typing-extensions")
     database = import_module("islenska").Bin(only_bin=True)
-    for folded in frequent(context):
+    for folded in context.frequent.shares:
         for word in (folded, folded.title()):
             entries = database.lookup(word)[1]
             readings = {

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from bundle.adapters import wordfreq
-from bundle.adapters.zemberek import WITHOUT_CIRCUMFLEX, ZemberekParse, analyses, roots, unigrams
-from bundle.choices import derivations, fold, most_frequent, rows
+from bundle.common import derivations, fold, most_frequent, rows
+from bundle.zemberek import WITHOUT_CIRCUMFLEX, ZemberekParse, analyses, roots, unigrams
 from morphpiece.core.language import orthography
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.definition import PARTICLE
 from morphpiece.table.grammar.ranking import Candidate, choose
 from morphpiece.table.rows import Row
+from morphpiece.table.sources.packaged import with_capitals, wordfreq_counts
 
 _PARTICLES = {"Adv", "Conj", "Det", "Postp", "Ques"}
 # A word is a name if it comes before an apostrophe this often, against standing alone.
@@ -22,14 +22,14 @@ _PARTS = {"ları": ("lar", "ı"), "leri": ("ler", "i")}
 
 def frequencies(context: Workspace) -> Iterator[tuple[str, float]]:
     """The mean of wordfreq's short list and Zemberek's long one, which is mostly news."""
-    short = dict(wordfreq.counts(context, "small_tr"))
+    short = dict(wordfreq_counts("wordfreq:tur"))
     long = {fold(context, word): 1e9 * share for word, share in unigrams(context)}
     means = {
         word: round((short.get(word, long.get(word, 0)) + long.get(word, 0)) / 2)
         for word in sorted(short.keys() | long.keys())
         if word.replace("'", "").isalpha()
     }
-    return wordfreq.cased(context, {word: mean for word, mean in means.items() if mean}, set())
+    return with_capitals({word: mean for word, mean in means.items() if mean}, "tur")
 
 
 def segmentations(

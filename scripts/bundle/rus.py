@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from bundle.choices import frequent
-from bundle.packages import make_importable, package_folder
+from bundle.common import make_importable
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.rows import Inflection
 
@@ -24,7 +23,7 @@ _UNINFLECTED_TAGS = {"Fixd", "Abbr", "Apro"}
 def pymorphy(context: Workspace) -> Iterator[Inflection]:
     """Each frequent word's likeliest reading."""
     make_importable(context, "pymorphy3", "pymorphy3-dicts-ru", "dawg2-python")
-    data = package_folder(context, "pymorphy3-dicts-ru") / "pymorphy3_dicts_ru" / "data"
+    data = context.package("pymorphy3-dicts-ru") / "pymorphy3_dicts_ru" / "data"
     analyzer = importlib.import_module("pymorphy3").MorphAnalyzer(path=str(data))
 
     @cache
@@ -32,7 +31,7 @@ def pymorphy(context: Workspace) -> Iterator[Inflection]:
         forms = (form.word for parse in analyzer.parse(lemma) for form in parse.lexeme)
         return any(form == lemma[:-2] + ending for form in forms for ending in ("ого", "его", "ую"))
 
-    for word in filter(analyzer.word_is_known, frequent(context)):
+    for word in filter(analyzer.word_is_known, context.frequent.shares):
         lemma, part = _opencorpora_lexeme(word, analyzer.parse(word)[0])
         if part == "N" and lemma.endswith(("ый", "ий", "ой", "ое", "ее", "ая")):
             part = "ADJ" if declines_as_adjective(lemma.lower()) else "N"

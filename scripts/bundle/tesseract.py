@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 import regex
 
-from bundle.choices import fold
-from bundle.packages import package_folder
+from bundle.common import fold
 from morphpiece.recipes.workspace import Workspace
-from morphpiece.table.building.parents import function_words
+from morphpiece.table.grammar.lexicon import function_words
 from morphpiece.table.grammar.reading import read_grammar
 
 # The places of the word graph, the alphabet and the next part in a model's table of contents.
@@ -24,7 +23,7 @@ def frequencies(context: Workspace, *, package: str) -> Iterator[tuple[str, floa
     """A guess, for want of a list: short words, and those met in several cases, are commoner."""
     is_word = read_grammar(context.folder / "grammar.toml").word.fullmatch
     spellings = defaultdict(list)
-    for word in filter(is_word, words(context, package)):
+    for word in filter(is_word, words(context, package=package)):
         spellings[fold(context, word)].append(word)
     yield from ((word, _FUNCTION_WEIGHT) for word in sorted(function_words(context.language)))
     for folded, met in spellings.items():
@@ -33,8 +32,8 @@ def frequencies(context: Workspace, *, package: str) -> Iterator[tuple[str, floa
         yield (folded.title() if is_name else folded), weight
 
 
-def words(context: Workspace, package: str) -> Iterator[str]:
-    (path,) = package_folder(context, package).rglob("*.traineddata")
+def words(context: Workspace, *, package: str) -> Iterator[str]:
+    (path,) = context.package(package).rglob("*.traineddata")
     data = path.read_bytes()
     (parts,) = struct.unpack_from("<i", data)
     offsets = struct.unpack_from(f"<{parts}q", data, 4)

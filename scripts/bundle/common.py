@@ -1,19 +1,28 @@
-"""From the readings that were chosen for each word to a source's rows."""
+"""What the adapters share, chiefly the way from each word's chosen reading to a source's rows."""
 
-from collections.abc import Callable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from morphpiece.core.language import orthography
 from morphpiece.core.letters import caseless
 from morphpiece.core.morphemes import Role, role_of
+from morphpiece.recipes.forms import frequent_forms
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.definition import PARTICLE
 from morphpiece.table.grammar.ranking import Candidate, Choice, Readings
-from morphpiece.table.grammar.reading import read_grammar
-from morphpiece.table.grammar.usage import frequent_words
+from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Inflection, Row, Segmentation
 
 # Any word may start with a shorter one by chance.
 _SHORTEST_PARENT = 3
+
+
+def make_importable(context: Workspace, *names: str) -> None:
+    """Put pinned packages on the import path. Name their dependencies too."""
+    for folder in map(context.package, names):
+        code = str(next(folder.glob("*-*/src"), folder))  # a source archive has it further down
+        if code not in sys.path:
+            sys.path.insert(0, code)
 
 
 def derivations(
@@ -45,9 +54,14 @@ def fold(context: Workspace, word: str) -> str:
     return caseless(orthography(context.language).lower(word))
 
 
-def frequent(context: Workspace) -> dict[str, float]:
-    """The folded words that the recipe's grammar will be asked about."""
-    return frequent_words(context.frequencies, read_grammar(context.folder / "grammar.toml"))
+def frequent_pairs(
+    context: Workspace, pairs: Iterable[tuple[str, str]], *, rare_lemmas: bool = False
+) -> list[tuple[str, str]]:
+    """The lemmas and forms that a source with `frequent = true` would keep, each once."""
+    given = (Inflection(lemma, word, "", (), "", 0) for lemma, word in pairs)
+    is_word = context.grammar.word.fullmatch
+    kept = frequent_forms(given, context.frequent, is_word, BuildReport(), rare_lemmas=rare_lemmas)
+    return list(dict.fromkeys((row.lemma, row.word) for row in kept if isinstance(row, Inflection)))
 
 
 def most_frequent(frequencies: Mapping[str, float], count: int) -> list[str]:

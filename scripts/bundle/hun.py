@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from bundle.choices import derivations, rows
-from bundle.packages import package_folder
+from bundle.common import derivations, rows
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.grammar.compounds import CompoundSplitter, Part, likeliest
 from morphpiece.table.grammar.definition import PARTICLE
-from morphpiece.table.grammar.lemma_index import Lemma, LemmaIndex
-from morphpiece.table.grammar.ranking import Candidate, Choice, choose
+from morphpiece.table.grammar.paradigms import SuffixGrammar
+from morphpiece.table.grammar.ranking import Candidate, Choice, Lemma, LemmaIndex, choose
 from morphpiece.table.grammar.reading import read_grammar
-from morphpiece.table.grammar.suffix_grammar import SuffixGrammar
 from morphpiece.table.rows import Row
 
 _CLASSES = {
@@ -67,7 +65,7 @@ def segmentations(
 
 
 def _headwords(context: Workspace) -> Iterator[_Headword]:
-    folder = package_folder(context, "hunspell-hu") / "usr" / "share" / "hunspell"
+    folder = context.package("hunspell-hu") / "usr" / "share" / "hunspell"
     # Flags in the affix file are single bytes, so it is not all UTF-8.
     affixes = (folder / "hu_HU.aff").read_bytes().decode(errors="replace")
     descriptions = re.findall(r"^AM (.*)", affixes, re.MULTILINE)

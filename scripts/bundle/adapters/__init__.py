@@ -1,1 +1,0 @@
-"""Adapters turn a package's data into rows, frequencies or text. Recipes name them."""
