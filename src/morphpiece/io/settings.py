@@ -5,9 +5,7 @@ A shape is made of `msgspec.Struct`s, lists, dicts and plain values. Encoding ne
 
 import re
 import tomllib
-import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
@@ -20,7 +18,6 @@ from morphpiece.io.documents import Text, documents
 from morphpiece.io.files import StrPath
 
 Shape = TypeVar("Shape")
-Value = TypeVar("Value")
 Hook = Callable[[type, Any], Any] | None
 
 MOST_CHARACTERS = 1_000_000
@@ -38,14 +35,6 @@ _TYPE_NAMES = {
     "float": "a number",
     "array": "a list in brackets",
     "object": "a [section]",
-}
-_KINDS = {
-    str: "text in quotes",
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    list: "a list in brackets",
-    dict: "a [section]",
 }
 
 
@@ -167,56 +156,3 @@ def _first_misfit(values: dict[str, Any], shape: Any, hook: Hook) -> str:
         except msgspec.ValidationError:
             return key
     raise AssertionError("msgspec named a dict whose items all fit")
-
-
-@dataclass(frozen=True)
-class Section:
-    """A table of a TOML file. `place` is its dotted key."""
-
-    values: dict[str, Any]
-    file: str
-    place: str = ""
-
-    @classmethod
-    def parse(cls, text: str, file: str) -> "Section":
-        return cls(parse_toml(text, file), file)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.values)
-
-    def mistake(self, key: str, message: str) -> MorphPieceError:
-        return MorphPieceError(f"{self.file}: {self._dotted(key)}: {message}")
-
-    def allow(self, keys: Collection[str]) -> None:
-        for key in self:
-            if key not in keys:
-                raise self.mistake(key, f"there is no such key here; {choices(key, keys)}")
-
-    def get(self, key: str, kind: type[Value]) -> Value | None:
-        value = self.values.get(key)
-        if value is not None and type(value) not in (kind, int if kind is float else kind):
-            raise self.mistake(key, f"give {_KINDS[kind]}, not {repr(value)[:60]}")
-        return value
-
-    def section(self, key: str) -> "Section":
-        """An empty one, if it is missing."""
-        return Section(self.get(key, dict) or {}, self.file, self._dotted(key))
-
-    def listed_sections(self, key: str) -> list["Section"]:
-        numbered = {str(at): each for at, each in enumerate(self.get(key, list) or (), 1)}
-        return list(map(Section(numbered, self.file, self._dotted(key)).section, numbered))
-
-    def texts(self, key: str) -> list[str]:
-        """A list of texts, or one text alone."""
-        value = self.values.get(key, [])
-        texts = value if isinstance(value, list) else [value]
-        if not all(isinstance(text, str) for text in texts):
-            raise self.mistake(key, f"give text in quotes or a list of it, not {repr(value)[:60]}")
-        return texts
-
-    def words(self, key: str) -> list[str]:
-        """What stands between white space, in NFC as a table's words are."""
-        return unicodedata.normalize("NFC", " ".join(self.texts(key))).split()
-
-    def _dotted(self, key: str) -> str:
-        return f"{self.place}.{key}" if self.place else key
