@@ -38,9 +38,7 @@ from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Inflection, Row, Segmentation
 from morphpiece.table.sources.frequencies import Frequencies
 from morphpiece.table.sources.packaged import LICENCES, package_of
-from morphpiece.table.sources.sources import read_rows, source_files
-
-Source = StrPath | Callable[[BuildReport], Iterable[Row]]
+from morphpiece.table.sources.sources import Source, read_rows, source_files
 
 _ROW_FILES = {Derivation: "derivations", Inflection: "inflections", Segmentation: "segmentations"}
 _OTHER_ROWS = "rows"

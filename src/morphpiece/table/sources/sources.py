@@ -21,8 +21,7 @@ from morphpiece.table.sources.hunspell import hunspell_rows
 from morphpiece.table.sources.hunspell.files import extension, partner
 from morphpiece.table.sources.layout import check_format
 from morphpiece.table.sources.listing import ReadOptions, listed_rows
-from morphpiece.table.sources.packaged import LICENCES, package_of
-from morphpiece.table.sources.simplemma import simplemma_rows
+from morphpiece.table.sources.packaged import LICENCES, package_of, simplemma_rows
 from morphpiece.table.storage import open_table
 
 Source = StrPath | Callable[[BuildReport], Iterable[Row]]
@@ -95,7 +94,7 @@ def source_rows(
         raise MorphPieceError(f"{path} has no lemmas; pass it as --frequencies, beside a source")
     if package:
         report.licences[str(path)] = LICENCES[package]
-        yield from simplemma_rows(str(path), report, frequencies)
+        yield from simplemma_rows(str(path), report, frequencies.of if frequencies else None)
     elif names_bundled_table(path):
         model = bundled_model(str(path))
         code, entries = model.languages[0], _entries_of(model.morphology.lookup)
