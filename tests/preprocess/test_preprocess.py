@@ -270,7 +270,7 @@ def test_edited_settings_stay(small, corpus, tmp_path):
     preprocess(corpus, small, tmp_path / "out")
     (tmp_path / "out/tokenizer_config.json").write_text('{"chat_template": "mine"}')
     before = contents(tmp_path / "out")
-    with pytest.warns(UserWarning, match="has been edited"):
+    with pytest.warns(UserWarning, match="differs, and stays"):
         preprocess(corpus, small, tmp_path / "out")
     assert contents(tmp_path / "out") == before
 

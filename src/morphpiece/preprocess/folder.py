@@ -28,7 +28,7 @@ from morphpiece.io.files import (
 )
 from morphpiece.load import TOKENIZER_FILE
 from morphpiece.portable import PortableTokenizer
-from morphpiece.portable.folder import CONFIG, config_file, stored_config
+from morphpiece.portable.folder import CONFIG, TOKENIZER, config_file, output_folder, stored_config
 from morphpiece.preprocess.shards import AnyTokenizer
 
 FORMAT_VERSION = 1
@@ -216,7 +216,6 @@ def copies_to_write(
 ) -> dict[str, bytes]:
     """Those that are missing or damaged. Settings that a user has edited stay as they are."""
     listed = manifest.get("tokenizer_files", [TOKENIZER_FILE])
-    uncorrected = tokenizer._files if isinstance(tokenizer, PortableTokenizer) else {}
     wanted = {}
     for name, data in copies.items():
         with reading(folder / name) as path:
@@ -225,13 +224,21 @@ def copies_to_write(
             continue
         if path.is_symlink():
             raise not_ours(path)
-        if found is None or found == uncorrected.get(name) or _is_damaged(found, data):
+        if found is None or _is_damaged(found, data) or _is_uncorrected(path, tokenizer):
             wanted[name] = data
         elif path.stem == "tokenizer":  # it would not give the shards' ids
             raise not_ours(path)
         else:
-            warnings.warn(f"{path} has been edited, and stays as it is", stacklevel=1)
+            warnings.warn(f"{path} differs, and stays; delete it to get a new copy", stacklevel=1)
     return wanted
+
+
+def _is_uncorrected(path: Path, tokenizer: AnyTokenizer) -> bool:
+    """Earlier releases copied a portable tokenizer's roles, whatever ended the documents."""
+    if path.name != CONFIG or not isinstance(tokenizer, PortableTokenizer):
+        return False
+    is_as_distilled = output_folder(path.parent, tokenizer._files[TOKENIZER]).is_unrecorded_output
+    return holds(path, tokenizer._files.get(CONFIG, b"")) or is_as_distilled(path)
 
 
 def _is_damaged(found: bytes, data: bytes) -> bool:
