@@ -23,13 +23,11 @@ from morphpiece.io.progress import track, without_collecting
 from morphpiece.io.sheets import check_is_no_sheet
 from morphpiece.table.building.entries import build_entries
 from morphpiece.table.building.overrides import read_overrides
-from morphpiece.table.building.plan import Plan
 from morphpiece.table.building.selection import most_useful
 from morphpiece.table.entry import Entry
 from morphpiece.table.grammar.lexicon import Usage
 from morphpiece.table.grammar.reading import grammar_file, read_grammar
 from morphpiece.table.report import BuildReport, reporting
-from morphpiece.table.rows import Row
 from morphpiece.table.sources.frequencies import Frequencies
 from morphpiece.table.sources.listing import ReadOptions
 from morphpiece.table.sources.packaged import LICENCES, package_of
@@ -41,6 +39,7 @@ _BETWEEN_LETTERS = regex.compile(r"(?<=[\p{L}\p{M}])[^\p{L}\p{M}\p{N}\p{Pd}./](?
 _NEVER_BETWEEN_WORDS = "\N{MIDDLE DOT}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 _INNER_SHARE_OF_STEMS = 0.02
 _LEAST_MORPHEMES_A_WORD = 1.15
+_OURS = "# A grammar that morphpiece "
 
 
 class MorphTable(Mapping[str, tuple[str, ...]]):
@@ -115,11 +114,16 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         corrections = read_overrides(overrides)
         if not isinstance(frequencies, Frequencies):
             frequencies = Frequencies(frequencies, code, columns=count_columns)
-        plan = Plan(Usage.of(code, frequencies, texts), rules, corrections)
+        usage = Usage.of(code, frequencies, texts)
         options = ReadOptions(code, format, columns, encoding, skip_bad_rows, len(sources) > 1)
-        with together(), reporting(dropped) as report:
+        with together(), reporting(dropped) as report, without_collecting():
+            if package := package_of(frequencies.packaged):
+                report.licences[str(frequencies.packaged)] = LICENCES[package]
             rows = read_sources(sources, report, options, frequencies)
-            table = built_table(rows, report, plan, inner_characters)
+            entries = build_entries(rows, report, usage, rules, corrections)
+            table = MorphTable(entries, language=code, inner_characters=inner_characters)
+            table.report = report
+            _check_outcome(table, report)
             if save_grammar is not None:
                 _write_grammar(report, save_grammar)
         return cut_down(table, max_entries, always=corrections.entries)
@@ -241,15 +245,7 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
                 raise MorphPieceError(f"{first!r} has two entries; keep one")
 
 
-def built_table(
-    rows: Iterable[Row], report: BuildReport, plan: Plan, inner_characters: str | None
-) -> MorphTable:
-    _checked_inner_characters(inner_characters)
-    if package := package_of(name := plan.usage.frequencies.packaged):
-        report.licences[str(name)] = LICENCES[package]
-    with without_collecting():
-        entries = build_entries(rows, report, *plan)
-        table = MorphTable(entries, language=plan.usage.language, inner_characters=inner_characters)
+def _check_outcome(table: MorphTable, report: BuildReport) -> None:
     if not table:
         reasons = ", ".join(sorted(report.dropped)) or "no rows"
         raise MorphPieceError(f"the sources gave no entry ({reasons}); give rows of single words")
@@ -259,16 +255,16 @@ def built_table(
             "add a source of lemmas and forms, fuller frequencies or a grammar, "
             "or use `morphpiece table induce`"
         )
-    table.report = report
-    return table
 
 
 def _write_grammar(report: BuildReport, path: StrPath) -> None:
     if report.grammar is None:
         report.warn(f"did not write {path}: only lemmas with unsplit forms teach a grammar")
         return
+    # By its first line, a later build knows the file for an output of ours.
+    heading = "" if report.grammar.startswith(_OURS) else f"{_OURS}copied, for you to change.\n"
     with replacing(path) as temporary:
-        temporary.write_text(report.grammar, "utf-8")
+        temporary.write_text(heading + report.grammar, "utf-8")
 
 
 def _check_max_entries(limit: object) -> None:

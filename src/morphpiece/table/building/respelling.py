@@ -1,1 +1,0 @@
-from morphpiece.table.building.entries import respeller as respeller

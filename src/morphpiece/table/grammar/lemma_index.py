@@ -1,2 +1,0 @@
-from morphpiece.table.grammar.ranking import Lemma as Lemma
-from morphpiece.table.grammar.ranking import LemmaIndex as LemmaIndex

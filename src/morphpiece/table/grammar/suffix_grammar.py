@@ -1,1 +1,0 @@
-from morphpiece.table.grammar.paradigms import SuffixGrammar as SuffixGrammar

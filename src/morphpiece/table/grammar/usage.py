@@ -1,1 +1,0 @@
-from morphpiece.table.grammar.lexicon import frequent_words as frequent_words
