@@ -3,8 +3,8 @@
 import pytest
 
 from morphpiece import MorphTable
+from morphpiece.table.sources import packaged
 from morphpiece.table.sources.frequencies import Frequencies
-from morphpiece.table.sources.packaged import name_shares
 
 ROMANCE = """inflected_names = false
 slots = { gender = "o a e", number = "s", person = "ar o a as es an ando" }
@@ -70,11 +70,13 @@ def test_a_name_is_a_word_that_other_languages_use_too():
     assert shares.capital_share("charles") > 0.5 > 0.05 > shares.capital_share("mangeons")
 
 
-def test_a_few_related_languages_do_not_make_a_name():
+def test_a_few_related_languages_do_not_make_a_name(monkeypatch):
     def read(code):
         return [["obama"], ["casas"] * (code in ("ca", "it", "pt"))]
 
-    assert name_shares({"obama": 1e9, "casas": 1e9}, "spa", read) == {"obama": 1.0}
+    monkeypatch.setattr(packaged, "_buckets", read)
+    counts = packaged.with_capitals({"obama": 1e9, "casas": 1e9}, "spa")
+    assert {word for word, count in counts if count} == {"Obama", "casas"}
 
 
 @pytest.mark.parametrize(("count", "expected"), [(100, "marcado #a"), (9_000, "marcada")])
