@@ -8,9 +8,11 @@ from zipfile import ZipFile
 
 import pooch
 import pytest
+from click.testing import CliRunner
 
 from conftest import DATA, ROOT, command
 from morphpiece import MorphPieceError, MorphTable, Tokenizer, recipes
+from morphpiece.cli.build import build
 from morphpiece.io.files import RECORD, checksum
 from morphpiece.io.settings import checked
 from morphpiece.recipes import stages
@@ -55,9 +57,9 @@ def stages_run(monkeypatch):
 
 
 def test_a_recipe_builds_what_the_library_does(recipe, tmp_path):
-    done = command("build", recipe)
-    made = {Path(line).name: line for line in done.stdout.decode().splitlines()}
-    assert b"rows read" in done.stderr
+    done = CliRunner().invoke(build, [str(recipe)])
+    made = {Path(line).name: line for line in done.stdout.splitlines()}
+    assert "rows read" in done.stderr
     overrides = tmp_path / "overrides.tsv"
     table = MorphTable.build(DATA / "english.tsv", language="eng", overrides=overrides)
     assert MorphTable.load(made["table.db"]) == table

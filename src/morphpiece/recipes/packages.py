@@ -20,7 +20,7 @@ Name = Annotated[str, Meta(pattern=r"^(@[\w-]+/)?\w[\w.+-]*$")]
 _Version = Annotated[str, Meta(pattern=r"^\d[\w.:+~-]*$")]
 
 
-class Pin(Settings):
+class Pin(Settings, frozen=True):
     registry: Literal["pypi", "debian", "npm"]
     version: _Version
     sha256: Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]

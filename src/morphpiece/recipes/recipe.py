@@ -26,14 +26,14 @@ _ADAPTER = re.compile(r"\w+(\.\w+)*:\w+")
 _NAME = re.compile(r"\w[\w-]{0,99}")
 
 
-class Files(Settings):
+class Files(Settings, frozen=True):
     path: _Texts
     package: str | None = None
     """The pinned package that the path is taken from, in place of the recipe's folder."""
     encoding: str | None = None
 
 
-class SourceFiles(Files):
+class SourceFiles(Files, frozen=True):
     format: str | None = None
     columns: str | None = None
     skip_bad_rows: bool = False
@@ -43,22 +43,22 @@ class SourceFiles(Files):
     lemmas_from: str | None = None
 
 
-class CountFiles(Files):
+class CountFiles(Files, frozen=True):
     columns: str | None = None
     second_spelling: _Share = 0.0
 
 
-class TextFiles(Files):
+class TextFiles(Files, frozen=True):
     field: str = "text"
     document: str = "line"
 
 
-class _Table(Settings):
+class _Table(Settings, frozen=True):
     entries: Annotated[int, Meta(ge=1)] | None = None
     inner_characters: str | None = None
 
 
-class _Training(Settings):
+class _Training(Settings, frozen=True):
     vocab_size: int | None = None
     keep_whole: int | None = None
     fallback: str | None = None
@@ -67,7 +67,7 @@ class _Training(Settings):
     normalize: _Texts | None = None
 
 
-class _Written(Settings):
+class _Written(Settings, frozen=True):
     language: str
     sources: dict[str, _Section]
     frequencies: _Section | None = None
@@ -136,8 +136,9 @@ def read_recipe(given: StrPath) -> Recipe:
     except MorphPieceError as error:
         raise mistake(path, "language", str(error)) from None
     training = {key: value for key, value in asdict(top.training).items() if value is not None}
-    for key in training.keys() & {"special_tokens", "normalize"}:
-        training[key] = " ".join(_listed(training[key])).split()
+    for key in ("special_tokens", "normalize"):
+        if isinstance(training.get(key), str):
+            training[key] = training[key].split()
     recipe = Recipe(
         path=path,
         language=language,

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.metadata import distributions
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -38,7 +38,7 @@ from morphpiece.table.report import BuildReport
 from morphpiece.table.rows import Derivation, Inflection, Row, Segmentation
 from morphpiece.table.sources.frequencies import Frequencies
 from morphpiece.table.sources.packaged import LICENCES, package_of
-from morphpiece.table.sources.sources import Source, read_rows, source_files
+from morphpiece.table.sources.sources import Source, names_bundled_table, read_rows, source_files
 
 _ROW_FILES = {Derivation: "derivations", Inflection: "inflections", Segmentation: "segmentations"}
 _OTHER_ROWS = "rows"
@@ -111,7 +111,11 @@ class Workspace:
             elif given == SourceFiles(given.path, given.package):
                 found += self._paths(source.place, given)
             else:
-                found.append(partial(self._chosen_rows, source.place, given))
+                paths = self._paths(source.place, given)
+                # A bundled table takes no options, and the builder must see it to put it last.
+                found += filter(names_bundled_table, paths)
+                others = list(filterfalse(names_bundled_table, paths))
+                found.append(partial(self._chosen_rows, source.place, given, others))
         return found
 
     def rows(self) -> Iterator[Row]:
@@ -170,7 +174,9 @@ class Workspace:
         paths = (self.folder / name for name in names if len(name) < 200 and "\0" not in name)
         return [path for path in paths if path.is_file()]
 
-    def _chosen_rows(self, place: str, files: SourceFiles, report: BuildReport) -> Iterable[Row]:
+    def _chosen_rows(
+        self, place: str, files: SourceFiles, paths: list[str], report: BuildReport
+    ) -> Iterable[Row]:
         used = self.frequent if files.frequent else self.frequencies
         rows: Iterable[Row] = chain.from_iterable(
             read_rows(
@@ -184,14 +190,14 @@ class Workspace:
                 # simplemma's reader would drop the rare forms, among which `frequent` chooses.
                 frequencies=None if files.frequent and package_of(path) else used,
             )
-            for path in self._paths(place, files)
+            for path in paths
         )
         if not files.prefixed:
             rows = unprefixed(rows, report)
         if files.lemmas_from:
-            paths = self._lemma_paths(place, files.lemmas_from)
-            others = (row for path in paths for row in read_rows(path, language=self.language))
-            lemmas = {row.word: row.lemma for row in others if isinstance(row, Inflection)}
+            others = self._lemma_paths(place, files.lemmas_from)
+            listed = (row for path in others for row in read_rows(path, language=self.language))
+            lemmas = {row.word: row.lemma for row in listed if isinstance(row, Inflection)}
             rows = relemmatised(rows, lemmas)
         if files.frequent:
             is_word = self.grammar.word.fullmatch
