@@ -32,7 +32,7 @@ _KINDS = {
     "table": rb"SQLite format 3\0",
     "model": rb"GGUF",
     "page": rb"\s*<!doctype html>.{0,200}default-src 'none'",
-    "grammar": rb"# A grammar that morphpiece learned",
+    "grammar": rb"# A grammar that morphpiece ",
     "transducer": rb"0\t[\d.e-]+(\n|\t@0@\t@0@\t)|@0@\t0\n",
     "vocabulary": rb"(?:[^ \n]+ \d+\n){8}|(?:[^ \n]+ \d+\n)*\Z",
     "report": rb"(?:\xef\xbb\xbf)?file[\t,]line[\t,]reason[\t,]row\r?\n",
