@@ -91,6 +91,7 @@ SAVED = {
     "xlsx": workbook([("Title",), (), ("Word", "Morphemes"), *ROWS]),
     **{f"joined by {mark!r}": joined().replace("+", mark) for mark in " |/-"},
     "sigmorphon": joined().replace("+", " @@"),
+    "sigmorphon, swapped": joined(rows=[("7", s.replace("+", " @@"), w) for w, s in ROWS]),
     "morfessor": "".join(f"3 {pieces.replace('+', ' + ')}\n" for _, pieces in ROWS),
     "export": joined(rows=[(word, " ".join(split)) for word, split in SPLITS.items()]),
     "morphemepiece": joined(rows=[(w, " ".join(s).replace("#", "##")) for w, s in SPLITS.items()]),

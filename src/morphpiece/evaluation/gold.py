@@ -4,10 +4,8 @@ import re
 import warnings
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import permutations
-from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,27 +13,19 @@ from morphpiece.core.morphemes import bare
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.documents import Document, Text, documents
 from morphpiece.io.files import StrPath
-from morphpiece.io.sheets import (
-    NO_HEADER,
-    Cells,
-    Record,
-    data_rows,
-    delimiters,
-    find_header,
-    records,
-    top_lines,
-)
+from morphpiece.io.sheets import Cells, Record, data_rows, records
 from morphpiece.table.entry import stems_of
 from morphpiece.table.report import BuildReport
 from morphpiece.table.resemblance import spells
 from morphpiece.table.rows import Segmentation
-from morphpiece.table.sources import read_rows
-from morphpiece.table.sources.columns import Roles, exact_share, is_split, pairs_in, roles_in_header
+from morphpiece.table.sources.columns import UnclearColumns, pairs_in
 from morphpiece.table.sources.conllu import CONLLU, lemma_morphemes, lemma_stems
+from morphpiece.table.sources.layout import Layout, find_layout
+from morphpiece.table.sources.listing import ReadOptions, document_rows
+from morphpiece.table.sources.lists import SEGMENTATIONS, SIGMORPHON
 
 _REMEDY = "give rows such as 'cats<TAB>cat/s' or 'cats<TAB>cat @@s', or CoNLL-U"
 _AT_THE_TOP = "put # before a title, or the header word<TAB>morphemes above the data"
-_SAMPLE_ROWS, _MAX_COLUMNS = 500, 6
 _INFLECTING = ("NOUN", "VERB", "ADJ")
 _SURFACE_SHARE = 0.95
 _TEXT = re.compile(r"#\s*text\s*=\s*(.*\S)")
@@ -84,25 +74,34 @@ def read_golds(paths: Sequence[StrPath], *, encoding: str | None = None) -> list
 def read_gold(path: StrPath, *, encoding: str | None = None) -> Gold:
     gold = Gold(Path(path).name)
     for document in documents(path, encoding):
-        delimiter = (delimiters(top_lines(document, _SAMPLE_ROWS)) or ["\t"])[0]
-        rows = list(records(document, delimiter))
-        if 2 * sum(_is_token(row.cells) for row in rows) > len(rows):
-            data = data_rows(rows, NO_HEADER, _is_token, document.name, _AT_THE_TOP)
-            tokens = _fitting(data, _is_token, document.name, "a token with ten cells")
-            inflecting = (row.cells for row in tokens if row.cells[3] in _INFLECTING)
+        try:
+            layout = find_layout(document, None, None)
+        except UnclearColumns as error:
+            cause = str(error).partition(";")[0]
+            raise MorphPieceError(f"{path} is no gold file ({cause}); {_REMEDY}") from error
+        if layout.format is CONLLU:
+            tokens = _whole_rows(document, layout)
+            inflecting = (row.cells for row in tokens if row.cells[_TAG] in _INFLECTING)
             gold.lemmas.extend(map(_form_and_lemma, inflecting))
             gold.sentences.extend(_sentences(document, tokens))
-        elif lines := _as_they_stand(rows, document.name):
-            gold.lines.extend(lines)
         else:
-            return Gold(gold.name, _listed_words(path, encoding))
+            gold.lines.extend(_as_they_stand(document, layout) or _listed_words(document, layout))
     if not gold.lines and not gold.sentences:
         raise MorphPieceError(f"{path} is no gold file (it has no words to score); {_REMEDY}")
     return gold
 
 
-def _is_token(cells: Cells) -> bool:
-    return len(cells) == CONLLU.width and CONLLU.recognises(cells)
+def _whole_rows(document: Document, layout: Layout) -> list[Record]:
+    """With the format's cells, in its order. A score must not leave a broken row out."""
+    sheet, rows = records(document, layout.delimiter), []
+    for row in data_rows(sheet, layout.header, layout.is_data, document.name, _AT_THE_TOP):
+        cells = [row.cells[at] for at in layout.columns if at < len(row.cells)]
+        is_whole = len(cells) == len(layout.columns) and cells[0]
+        if row.fault or not is_whole or (layout.format is CONLLU and not CONLLU.recognises(cells)):
+            fault = row.fault or f"{row} is no row of {layout.format.title}"
+            raise MorphPieceError(f"{document.name}:{row.line}: {fault}")
+        rows.append(row._replace(cells=cells))
+    return rows
 
 
 def _form_and_lemma(cells: Cells) -> tuple[str, str]:
@@ -111,70 +110,32 @@ def _form_and_lemma(cells: Cells) -> tuple[str, str]:
     return form, "".join(stems) or lemma
 
 
-def _as_they_stand(rows: list[Record], name: str) -> list[tuple[str, list[str]]]:
+def _as_they_stand(document: Document, layout: Layout) -> list[tuple[str, list[str]]]:
     """SIGMORPHON's and surface segmentations keep their phrases and hyphens. Else empty."""
-    header = find_header(rows, roles_in_header)
-    below = [row.cells for row in rows if row.line > header.line]
-    if not (found := _columns(below, roles_in_header(header.cells))):
-        return []
-    text, split, mark = found
-
-    def fits(cells: Cells) -> bool:
-        return len(cells) > max(text, split) and bool(cells[text])
-
-    def pieces(cells: Cells) -> list[str]:
-        return (
-            re.split(r"\\?/", cells[split])
-            if mark == "/"
-            else cells[split].replace("@@", "").split()
-        )
-
-    def is_data(cells: Cells) -> bool | None:
-        return fits(cells) and is_split(cells[text], cells[split])
-
-    data = data_rows(rows, header, is_data, name, _AT_THE_TOP)
-    fitting = _fitting(data, fits, name, "a text and its pieces")
-    return [(row.cells[text], pieces(row.cells)) for row in fitting]
+    if layout.format is SIGMORPHON:
+        pairs = (row.cells for row in _whole_rows(document, layout))
+        return [(text, split.replace("@@", "").split()) for text, split in pairs]
+    if layout.format is SEGMENTATIONS:
+        rows = (row.cells for row in records(document, layout.delimiter))
+        changed = [pair for pair in pairs_in(rows, *layout.columns) if pair[0] != pair[1]]
+        if 2 * sum(split.replace("/", "") == word for word, split in changed) > len(changed):
+            pairs = (row.cells for row in _whole_rows(document, layout))
+            return [(text, re.split(r"\\?/", split)) for text, split in pairs]
+    return []
 
 
-def _columns(rows: Sequence[Cells], roles: Roles | None) -> tuple[int, int, str] | None:
-    """The column of the texts, that of their pieces, and the mark that joins those."""
-    width = min(_MAX_COLUMNS, max(map(len, rows), default=0))
-    candidates = list(permutations(range(width), 2))
-    if roles:
-        candidates = [(roles["word"], roles["segmentation"])] if "segmentation" in roles else []
-    found = []
-    for text, split in candidates:
-        pairs = [pair for pair in pairs_in(rows, text, split) if pair[0] != pair[1]]
-        if any(" @@" in cell for _, cell in pairs):
-            found.append((exact_share(pairs[:_SAMPLE_ROWS]), text, split, " @@"))
-        elif 2 * sum(cell.replace("/", "") == word for word, cell in pairs) > len(pairs):
-            found.append((1.0, text, split, "/"))
-    return max(found, key=itemgetter(0))[1:] if found else None
-
-
-def _fitting(
-    data: Iterable[Record], fits: Callable[[Cells], bool], name: str, expected: str
-) -> list[Record]:
-    rows = list(data)
-    for row in rows:
-        if row.fault or not fits(row.cells):
-            raise MorphPieceError(f"{name}:{row.line}: {row.fault or f'{row} is not {expected}'}")
-    return rows
-
-
-def _listed_words(path: StrPath, encoding: str | None) -> list[tuple[str, list[str]]]:
+def _listed_words(document: Document, layout: Layout) -> list[tuple[str, list[str]]]:
+    """As a table is built from them."""
     report = BuildReport()
+    rows = document_rows(document, layout, report, ReadOptions("und"))
     try:
-        rows = read_rows(path, report, encoding=encoding)
         split = [row for row in rows if isinstance(row, Segmentation)]
-    except MorphPieceError as error:
-        cause = str(error).partition(";")[0]
-        raise MorphPieceError(f"{path} is no gold file ({cause}); {_REMEDY}") from error
+    except MorphPieceError as error:  # its remedy is an option of `table build`
+        raise MorphPieceError(f"{str(error).partition(';')[0]}; {_REMEDY}") from error
     if 2 * sum(spells(row.word, row.pieces) for row in split) <= len(split):
-        raise MorphPieceError(f"{path} is no gold file (it splits no words); {_REMEDY}")
+        raise MorphPieceError(f"{document.name} is no gold file (it splits no words); {_REMEDY}")
     for reason, count in report.dropped.items():
-        report.warn(f"{path}: {count:,} of its rows are not scored ({reason})")
+        report.warn(f"{document.name}: {count:,} of its rows are not scored ({reason})")
     for message in report.warnings:
         warnings.warn(message, stacklevel=1)
     return [(row.word, list(map(bare, row.pieces))) for row in split]

@@ -8,7 +8,7 @@ import regex
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.sheets import Cells, Record, find_header
 from morphpiece.table.resemblance import folded, resembles, spells
-from morphpiece.table.sources.lists import pieces_of
+from morphpiece.table.sources.lists import JOINERS, pieces_of
 
 Roles = dict[str, int]
 """The column, from 0, of `word` and of either `segmentation` or `lemma`."""
@@ -153,7 +153,7 @@ def _splits(pairs: Sequence[tuple[str, str]]) -> bool:
         for word, cell in pairs
         if word.lower() != cell.lower() and (" " not in word or folded(word) == folded(cell))
     ]
-    split = [(word, pieces) for word, pieces in changed if len(pieces) > 1]
+    split = [pair for pair in changed if len(pair[1]) > 1 and set(JOINERS).isdisjoint(pair[0])]
     spelled = sum(spells(word, ["".join(pieces).replace("#", "")]) for word, pieces in split)
     # One row may be a header, and one a mistake that `table lint` is there to find.
     return (

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, permutations
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.documents import Document, Worksheet
@@ -237,6 +237,10 @@ def _roles_by_content(rows: Sequence[Cells], used: Sequence[int], format: str | 
     in_order = {"word": first, "segmentation": second}
     if len(used) == 2 and (format or all(word == cell for word, cell in pairs)):
         return in_order
+    every = {pair: columns.pairs_in(rows, *pair) for pair in permutations(used, 2)}
+    if marked := [pair for pair in every if _notation(every[pair]) is lists.SIGMORPHON]:
+        word, split = max(marked, key=lambda pair: columns.exact_share(every[pair]))
+        return {"word": word, "segmentation": split}
     if _notation(pairs):
         return in_order
     if found := columns.segmentation_columns(rows, used):

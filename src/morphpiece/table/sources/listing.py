@@ -54,7 +54,7 @@ def listed_rows(
             unclear.append(str(error))
             continue
         any_read = True
-        yield from _document_rows(document, layout, report, options)
+        yield from document_rows(document, layout, report, options)
     if not any_read:
         raise MorphPieceError(unclear[0] if unclear else f"{path} holds no files; give a word list")
     for message in unclear:
@@ -73,7 +73,7 @@ def _layout(document: Document, options: ReadOptions) -> Layout:
     return find_layout(document, options.format, options.columns)
 
 
-def _document_rows(
+def document_rows(
     document: Document, layout: Layout, report: BuildReport, options: ReadOptions
 ) -> Iterator[Row]:
     name, count = document.name, 0
