@@ -1,5 +1,7 @@
 """A byte-level fast tokenizer to hold ours against, and models whose output is known."""
 
+from functools import cache
+
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
@@ -17,7 +19,12 @@ ROLES = {
 }
 
 
-def byte_level(specials, template="$A", pair_template="$A $B:1", **options):
+# On models this small, threads only wait for each other.
+torch.set_num_threads(1)
+
+
+@cache
+def _trained(specials):
     backend = Tokenizer(models.BPE())
     backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     backend.decoder = decoders.ByteLevel()
@@ -27,6 +34,11 @@ def byte_level(specials, template="$A", pair_template="$A $B:1", **options):
         show_progress=False,
     )
     backend.train_from_iterator([f"{word} {word}" for word in WORDS], trainer)
+    return backend.to_str()
+
+
+def byte_level(specials, template="$A", pair_template="$A $B:1", **options):
+    backend = Tokenizer.from_str(_trained(tuple(specials)))
     backend.post_processor = processors.Sequence(
         [
             processors.ByteLevel(add_prefix_space=False, trim_offsets=True),

@@ -11,6 +11,7 @@ import pytest
 import torch
 import vllm.plugins
 from byte_level import byte_level
+from transformers import LlamaConfig
 from vllm.sampling_params import RequestOutputKind, SamplingParams, StructuredOutputsParams
 from vllm.tokenizers import get_tokenizer
 from vllm.tokenizers.detokenizer_utils import detokenize_incrementally
@@ -35,6 +36,7 @@ KINDS = list(RequestOutputKind)
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
+    LlamaConfig().save_pretrained(folder)
     MorphPieceTokenizer("finnish").save_pretrained(folder)
     return str(folder)
 

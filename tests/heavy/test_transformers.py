@@ -3,6 +3,7 @@ from dataclasses import make_dataclass
 
 import pytest
 import torch
+from byte_level import BERT
 from transformers import (
     AddedToken,
     AutoModelForCausalLM,
@@ -20,7 +21,6 @@ from morphpiece import MorphPieceError
 from morphpiece.hf import MorphPieceStreamer, MorphPieceTokenizer, StopStrings
 
 LINES = (DATA / "english.txt").read_text("utf-8").splitlines()
-BERT = {"template": "<|cls|> $A <|sep|>", "pair_template": "<|cls|> $A <|sep|> $B:1 <|sep|>:1"}
 
 
 @pytest.fixture

@@ -32,6 +32,12 @@ def model(hf):
     return reciting(hf, PROMPT + REST)
 
 
+@pytest.fixture(scope="module")
+def reciters(eng, hf):
+    both = (hf, byte_level(eng.special_tokens))
+    return [(reciting(tok, "the cat sat\ndog met dog walk"), tok) for tok in both]
+
+
 def generate(model, tok, prompt=PROMPT, **options):
     options = {"max_new_tokens": 50} | options
     return tok.decode(model.generate(**tok(prompt, return_tensors="pt"), **options)[0])
@@ -83,16 +89,9 @@ def test_the_stock_streamer_is_unchanged_for_other_tokenizers(eng, capsys):
     "options", [{}, {"num_beams": 2}, {"max_new_tokens": None, "max_length": 30}]
 )
 @pytest.mark.parametrize("stop", ["\n", "dog", " dog", "t sat", "at\ndo", "the", ["no", "sat"]])
-def test_stop_strings_stop_where_they_do_for_a_byte_level_tokenizer(eng, hf, stop, options):
+def test_stop_strings_stop_where_they_do_for_a_byte_level_tokenizer(reciters, stop, options):
     ours, theirs = (
-        generate(
-            reciting(tok, "the cat sat\ndog met dog walk"),
-            tok,
-            stop_strings=stop,
-            tokenizer=tok,
-            **options,
-        )
-        for tok in (hf, byte_level(eng.special_tokens))
+        generate(model, tok, stop_strings=stop, tokenizer=tok, **options) for model, tok in reciters
     )
     assert ours == theirs
 
@@ -170,11 +169,12 @@ def test_lm_eval_scores_and_generates(hf, model):
 
 
 def later_transformers(monkeypatch, request, source):
-    """A module of transformers with this source, and its path for `_patch`."""
+    """A package that exports these classes, and the module where they no longer are."""
     module = ModuleType(f"transformers.later_{id(request.node)}")
+    module.__path__ = []
     exec(source, vars(module))
     monkeypatch.setitem(sys.modules, module.__name__, module)
-    return module, module.__name__.removeprefix("transformers.")
+    return module, module.__name__.removeprefix("transformers.") + ".moved"
 
 
 @pytest.mark.parametrize("name", ["TextStreamer", "RenamedStreamer"])

@@ -8,7 +8,7 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoTokenizer
 
-from conftest import DATA, FIXTURES, python, train
+from conftest import DATA, FIXTURES, train
 from morphpiece import MorphPieceError, Tokenizer
 from morphpiece.hf import MorphPieceTokenizer
 from morphpiece.preprocess import preprocess
@@ -62,8 +62,8 @@ def test_other_pickles_of_a_release_work(stored, pickles, capsys):
 @pytest.mark.parametrize("load", LOADERS)
 def test_a_bundled_name_or_a_file(load, small, small_file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "fin").mkdir()
-    for name, build in {"fin": "fin-v1", "Finnish": "fin-v2"}.items():
+    (tmp_path / "Finnish").mkdir()
+    for name, build in {"fin-v1": "fin-v1", "Finnish": "fin-v2"}.items():
         assert load(name).tokenizer.name == Tokenizer.from_pretrained(build).name
     assert load(small_file, add_eos_token=True).encode("cats") == [*small.encode("cats"), 0]
 
@@ -88,18 +88,15 @@ def test_a_portable_tokenizer_is_sent_to_auto_tokenizer(load, portable_folder, f
 
 
 def test_auto_tokenizer_loads_a_folder_of_shards(small, tmp_path):
+    from megatron.core.tokenizers.text.libraries import HuggingFaceTokenizer
+
     folder = tmp_path / "shards"
     preprocess(DATA / "english.txt", small, folder, end_of_text="<|sep|>")
     hf = AutoTokenizer.from_pretrained(folder)
     assert hf.encode("Unkind cats") == small.encode("Unkind cats") and hf.eos_token == "<|sep|>"
-    code = """if True:
-        import sys
-        from megatron.core.tokenizers.text.libraries import HuggingFaceTokenizer
-        tok = HuggingFaceTokenizer(sys.argv[1], use_fast=True, trust_remote_code=True)
-        print(tok.ids_to_text(tok.text_to_ids("Unkind cats")), tok.eod, len(tok.inv_vocab))
-    """
-    output = python(code, folder, HF_MODULES_CACHE=str(tmp_path))
-    assert output == f"Unkind cats {hf.eos_token_id} {small.vocab_size}"
+    tok = HuggingFaceTokenizer(str(folder), use_fast=True, trust_remote_code=True)
+    assert tok.ids_to_text(tok.text_to_ids("Unkind cats")) == "Unkind cats"
+    assert (tok.eod, len(tok.inv_vocab)) == (hf.eos_token_id, small.vocab_size)
 
 
 @pytest.mark.parametrize("model_type", "gpt2 llama mistral qwen2 qwen3 phi3 gemma bert t5".split())
@@ -113,14 +110,14 @@ def test_a_model_beside_the_tokenizer_does_not_change_it(small, tmp_path, model_
 
 @pytest.mark.parametrize("name", ["<cap>", "<glue>", "<0xE4>", "#s", "▁"])
 @pytest.mark.parametrize("at_load", [True, False])
-def test_a_special_token_never_shares_a_markers_id(eng, tmp_path, name, at_load):
+def test_a_special_token_never_shares_a_markers_id(small, tmp_path, name, at_load):
     option = {"extra_special_tokens": [name]}
-    first = MorphPieceTokenizer(eng, **option if at_load else {})
+    first = MorphPieceTokenizer(small, **option if at_load else {})
     assert first.add_special_tokens(option) == (not at_load)
     first.save_pretrained(tmp_path)
     text = 'Cats  "sat" 中'
     for hf in (first, AutoTokenizer.from_pretrained(tmp_path), pickle.loads(pickle.dumps(first))):
-        assert hf.encode(name + text) == [eng.vocab_size, *eng.encode(text)]
+        assert hf.encode(name + text) == [small.vocab_size, *small.encode(text)]
         assert hf.decode(hf.encode(name + text), skip_special_tokens=True) == text
         assert hf.convert_tokens_to_ids(hf.tokenize(name + text)) == hf.encode(name + text)
         assert sorted(hf.vocab.values()) == list(range(len(hf)))

@@ -47,7 +47,7 @@ def both(eng):
     ],
     ids=lambda options: "+".join(options),
 )
-def test_load_options_work_and_are_saved(eng, tmp_path, options):
+def test_load_options_work_and_are_saved(small, tmp_path, options):
     def state(tok):
         ids = tok.encode("cat <s> dog<|sep|> .")
         return [
@@ -63,10 +63,10 @@ def test_load_options_work_and_are_saved(eng, tmp_path, options):
 
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "MorphPieceTokenizer")
-        loaded = [reloaded(tok, tmp_path / "first", **options) for tok in pair_of(eng)]
+        loaded = [reloaded(tok, tmp_path / "first", **options) for tok in pair_of(small)]
         assert_same(loaded, state)
         assert_same([reloaded(tok, tmp_path / "second") for tok in loaded], state)
-        assert state(MorphPieceTokenizer(eng, **options)) == state(loaded[0])
+        assert state(MorphPieceTokenizer(small, **options)) == state(loaded[0])
 
 
 def test_attributes_can_be_set(eng, tmp_path):

@@ -9,6 +9,7 @@ import inspect
 import os
 from collections.abc import Callable, Sequence
 from functools import partial, wraps
+from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any
 
@@ -62,7 +63,14 @@ def _patch(path: str, *, always: bool = False, options: str = "") -> Callable[[M
 
         setattr(owner, name, method)
 
-    return lambda wrapper: wrapt.register_post_import_hook(partial(install, wrapper), module_name)
+    def find(wrapper: Method, package: Any) -> None:
+        if find_spec(module_name):
+            wrapt.register_post_import_hook(partial(install, wrapper), module_name)
+        else:  # the package still exports a class that has moved
+            install(wrapper, package)
+
+    package_name = module_name.rpartition(".")[0]
+    return lambda wrapper: wrapt.register_post_import_hook(partial(find, wrapper), package_name)
 
 
 def _is_ours(value: Any) -> bool:
