@@ -233,7 +233,7 @@ def test_auto_tokenizer_gives_the_same_ids_in_a_new_process(bert, tmp_path):
     bert.add_tokens(["<tool>"])
     bert.chat_template = "{{ messages[0].content }}"
     bert.save_pretrained(tmp_path / "first")
-    code = f"""if True:
+    code = """if True:
         import sys
         from transformers import AutoTokenizer
         tok = AutoTokenizer.from_pretrained(sys.argv[1], trust_remote_code=True)
