@@ -85,14 +85,14 @@ def test_no_order_or_hash_seed_changes_the_result(small, small_file, portable):
         mock.patch.object(distillation, "_HELD_CHUNKS", 3),
         mock.patch("morphpiece.training.counting._BLOCK_CHARACTERS", 5),
     ):
-        again = distil(iter(shuffled), teacher=small, vocab_size=600)
+        again = distil(iter(shuffled), teacher=small, vocab_size=500)
     assert again.fingerprint == portable.fingerprint
     code = """if True:
         import sys
         sys.modules["tokenizers"] = None  # distilling needs no extra
         import morphpiece, morphpiece.portable
         texts, teacher = morphpiece.read_corpus(sys.argv[1]), morphpiece.Tokenizer.load(sys.argv[2])
-        print(morphpiece.portable.distil(texts, teacher=teacher, vocab_size=600).fingerprint)
+        print(morphpiece.portable.distil(texts, teacher=teacher, vocab_size=500).fingerprint)
     """
     assert python(code, DATA / "english.txt", small_file, PYTHONHASHSEED="7") == again.fingerprint
 
@@ -137,9 +137,8 @@ def test_text_stays_text_in_one_call_and_in_a_batch(portable):
         assert batch.tolist() == list(map(portable.encode, texts))
 
 
-@given(st.lists(st.integers(-40, 499)), st.booleans())
+@given(st.lists(st.integers(0, 499)), st.booleans())
 def test_any_ids_decode_as_in_the_tokenizers_library(portable, ids, skip):
-    ids = [at % portable.vocab_size for at in ids]
     expected = portable._library.decode(ids, skip_special_tokens=skip)
     assert portable.decode(ids, skip_special=skip) == expected
     assert portable.detokenize(map(portable.id_to_token, ids), skip_special=skip) == expected

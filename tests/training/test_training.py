@@ -89,7 +89,7 @@ def test_the_commonest_reading_takes_a_shared_word(write):
     hungarian = table("hun", "his\thiú #s\nmost\tmo #st\n", {"his": 1, "most": 90, "a": 909})
     english = table("eng", "his\this\nmost\tmost\ncats\tcat #s\n", {"his": 2, "most": 1, "a": 97})
     earlier = Tokenizer.train(["a"], table=[hungarian, english], shared_words="earlier")
-    commonest = Tokenizer.train(["a"], table=[hungarian, english], shared_words=None)
+    commonest = Tokenizer.train(["a"], table=[hungarian, english])
     assert earlier.tokenize("his most") == ["hiú", "#s", "mo", "#st"]
     assert commonest.tokenize("his most") == ["his", "mo", "#st"]
     lookup = commonest._model.morphology.lookup
@@ -106,7 +106,7 @@ def test_a_table_without_frequencies_takes_only_what_no_earlier_table_has():
         table("fin", 0.0, his="hi #s", most="mo #st"),
         table("eng", 1e-3, his="his", most="most"),
     ]
-    tokenizer = Tokenizer.train(["a"], table=tables, shared_words=None)
+    tokenizer = Tokenizer.train(["a"], table=tables)
     assert tokenizer.tokenize("his most") == ["his", "mo", "#st"]
 
 

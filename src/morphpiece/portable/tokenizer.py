@@ -2,15 +2,14 @@
 
 import hashlib
 import json
-import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import accumulate, chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from morphpiece.core.alignment import Span
-from morphpiece.core.ids import checked_id, id_list
+from morphpiece.core.ids import AllowSpecial, checked_id, id_list, special_pattern
 from morphpiece.errors import MorphPieceError, require_extra
 from morphpiece.io.files import StrPath, reading
 from morphpiece.portable.folder import (
@@ -26,7 +25,6 @@ from morphpiece.portable.patterns import SURROGATE
 if TYPE_CHECKING:
     from morphpiece.batch import Batch
 
-AllowSpecial = bool | Collection[str]
 NOT_UNICODE = "the text holds a lone surrogate, which a portable tokenizer cannot encode; remove it"
 
 
@@ -97,7 +95,7 @@ class PortableTokenizer:
         self, text: str, *, allow_special: AllowSpecial = False
     ) -> tuple[list[int], list[Span]]:
         """The ids, and for each the (start, end) of its characters in `text`."""
-        text, specials = _checked_text(text), self._special_pattern(allow_special)
+        text, specials = _checked_text(text), special_pattern(self._special_ids, allow_special)
         ids, spans, start = [], [], 0
         for at, part in enumerate(specials.split(text) if specials else [text]):
             if at % 2:
@@ -180,17 +178,6 @@ class PortableTokenizer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._files,)
-
-    def _special_pattern(self, allowed: AllowSpecial) -> re.Pattern[str] | None:
-        if not allowed:
-            return None
-        known = self._special_ids
-        names = known if allowed is True else [allowed] if isinstance(allowed, str) else allowed
-        for name in names:
-            if name not in known:
-                raise MorphPieceError(f"{name!r} is not one of the special tokens {list(known)}")
-        longest_first = sorted(names, key=lambda name: (-len(name), name))
-        return re.compile(f"({'|'.join(map(re.escape, longest_first))})") if names else None
 
     @cached_property
     def _library(self) -> Any:
