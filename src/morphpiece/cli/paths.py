@@ -127,7 +127,7 @@ def _corpus_files(name: str) -> Iterable[StrPath]:
     return []
 
 
-INPUT, OUTPUT = Input(), Output()
+INPUT = Input()
 CORPUS = Input(_corpus_files)
 MODEL = Input(lambda name: find(name, portable=False).files)
 """A tokenizer or a table: a bundled language, a file or a portable folder."""
