@@ -43,7 +43,7 @@ def train_model(
     if not options.tables and options.analyzer == "auto":
         warnings.warn(
             "there is no table, so no word is split at its morphemes; give one, as in "
-            "--table finnish, or turn the analyzer off for a plain subword tokenizer",
+            "--table finnish, or ask for a plain subword tokenizer with --analyzer none",
             stacklevel=4,
         )
     # With only its fixed tokens, the model can already analyse words.
