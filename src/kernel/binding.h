@@ -21,4 +21,4 @@ PyObject *new_string(Text text);
 PyObject *new_morphemes(Texts names, const uint32_t *numbers, uint32_t count);
 bool parse_word(PyObject *word, uint8_t *bytes, Text *text);
 
-extern PyTypeObject IdsType, EngineType;
+extern PyTypeObject IdsType, EngineType, RewriterType;

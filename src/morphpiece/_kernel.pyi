@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from morphpiece.core.alignment import Span
@@ -33,3 +33,10 @@ class Engine:
 class Transducer:
     def __init__(self, arrays: Arrays, search: Search, /) -> None: ...
     def analyze(self, word: str, /) -> tuple[tuple[str, ...], tuple[Span, ...]] | None: ...
+
+class Rewriter:
+    def __init__(self, arrays: Arrays, /) -> None: ...
+    def simple_words(
+        self, words: Iterable[str], fold_letter: Callable[[str], bytes], /
+    ) -> tuple[list[str], list[int]]: ...
+    def folded_word(self, word: str, /) -> str: ...

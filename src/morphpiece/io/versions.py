@@ -1,4 +1,4 @@
-"""What a tokenizer's or an analyzer's file may hold.
+"""What the file of a tokenizer, an analyzer or a stemmer may hold.
 
 A reader refuses any other part, since to ignore one could give wrong ids in silence.
 """
@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-FORMAT_VERSIONS = {"analyzer": 1, "tokenizer": 2}
+FORMAT_VERSIONS = {"analyzer": 1, "stemmer": 1, "tokenizer": 2}
 
 Part = tuple[str, str]
 """What it is, such as a setting or an array, and its name."""
@@ -29,6 +29,12 @@ _SHARED = _named(
 )
 _PARTS = {
     "analyzer": _SHARED | _named(setting="language search", array="seams"),
+    "stemmer": _named(
+        field="kind settings arrays",
+        setting="letters same elisions suffix_marks contractions bare_typing tokenizer",
+        array="starts.contexts starts.edits starts.edit_texts "
+        "ends.contexts ends.edits ends.edit_texts",
+    ),
     "tokenizer": _SHARED
     | _named(
         rule="clusters elisions ties",

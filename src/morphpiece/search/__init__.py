@@ -1,0 +1,1 @@
+"""Index terms for search."""
