@@ -63,7 +63,7 @@ def unigram(texts: Sequence[str], size: int) -> Subject:
 
 def morfessor(texts: Sequence[str], size: int) -> Subject:
     """The commonest morphs get ids, and the others are spelled out."""
-    from morphpiece.table.grammar.learning.unsupervised import train_morfessor
+    from morphpiece.table.grammar.endings import train_morfessor
 
     words = Counter(word.strip() for text in texts for word in _WORD.findall(text))
     common = [word for word, _ in words.most_common() if 1 < len(word) <= MAX_WORD_CHARACTERS]

@@ -1,1 +1,0 @@
-"""Learning a grammar from lemmas and their forms."""

@@ -1,1 +1,0 @@
-from morphpiece.table.grammar.endings import train_morfessor as train_morfessor
