@@ -187,6 +187,9 @@ def test_a_folder_that_has_no_record_is_built_again_unless_it_was_edited(recipe,
     write("cats\n", "overrides.tsv")
     assert_refused(recipe, r"report\.txt")
     (tmp_path / "build/report.txt").write_bytes(report)
+    recipe.write_text(RECIPE.replace("700", "1"))
+    with pytest.raises(MorphPieceError, match="vocab_size"):  # after the cache has changed
+        recipes.build(recipe)
     assert MorphTable.load(recipes.build(recipe, until="table")[0])["cats"] == ("cats",)
 
 

@@ -62,8 +62,7 @@ class Stage:
         return OutputFolder(self.folder, (*self.names, _STAMP), self._is_from_release, _REMEDY)
 
     def _is_from_release(self, path: Path) -> bool:
-        """Version 0.2 kept no record, but wrote its stamp last."""
-        stamp = self.folder / _STAMP
-        if (self.folder / RECORD).exists() or not stamp.is_file():
-            return False
-        return stamp.stat().st_size == 64 and path.stat().st_mtime_ns <= stamp.stat().st_mtime_ns
+        """Version 0.2 kept no record, only a stamp."""
+        stamp = path.with_name(_STAMP)
+        is_stamped = stamp.is_file() and stamp.stat().st_size == len(digest(""))
+        return is_stamped and not path.with_name(RECORD).exists()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from morphpiece.core.language import orthography
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.files import OutputFolder, StrPath, checksum
+from morphpiece.io.files import RECORD, OutputFolder, StrPath, checksum
 from morphpiece.io.progress import without_collecting
 from morphpiece.io.settings import mistake
 from morphpiece.recipes.cache import Stage, digest
@@ -95,6 +95,9 @@ def _checked_output(workspace: Workspace, folder: Path, stages: list[Stage]) -> 
     adapted = (each.place for each in recipe.ingredients if isinstance(each.given, Adapter))
     for stage in (*stages, *map(workspace.stage, adapted)):
         stage.check(inputs)
+    present = {name: folder / name for name in output.names if (folder / name).exists()}
+    if present and not (folder / RECORD).exists():
+        output.write(present)  # record them while the cache still vouches for them
     return output
 
 
