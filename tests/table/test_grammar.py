@@ -233,3 +233,14 @@ def test_marks_that_running_text_lacks_come_off(write):
     assert "hambile" not in MorphTable.build(source, language="qaa")
     counts = dict.fromkeys("bona bonile hamba hambile funda fundile".split(), 1)
     assert "hambile" in MorphTable.build(source, language="qaa", frequencies=counts)
+
+
+def test_a_copy_of_a_grammar_is_saved_again_until_it_is_changed(build, tmp_path):
+    copy = tmp_path / "copy.toml"
+    for _ in range(2):
+        build("fin", {"talo": "talon"}, save_grammar=copy)
+    assert read_grammar(copy).slots == read_grammar("fin").slots
+    copy.write_text(changed := copy.read_text("utf-8") + "# Mine.\n", "utf-8")
+    with pytest.raises(MorphPieceError, match="your corrections"):
+        build("fin", {"talo": "talon"}, save_grammar=copy)
+    assert copy.read_text("utf-8") == changed
