@@ -18,7 +18,9 @@ _PATTERNS = {
     "L": r"[\p{L}\p{N}]",
     "S": r"[\p{So}\p{Sc}--\ufffd]",
 }
-_CLASS = regex.compile("|".join(f"(?P<{name}>{each})" for name, each in _PATTERNS.items()), regex.V1)
+_CLASS = regex.compile(
+    "|".join(f"(?P<{name}>{each})" for name, each in _PATTERNS.items()), regex.V1
+)
 
 
 def class_of(code: int) -> str:

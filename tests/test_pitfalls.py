@@ -135,7 +135,7 @@ def test_training_is_the_same_for_any_hash_seed_and_order(fallback):
 
 
 def test_tied_merges_go_by_code_point():
-    names = list(Tokenizer.train(["zw yx wz xy"]).vocab())
+    names = list(Tokenizer.train(["zw yx wz xy"] * 2).vocab())
     assert [name for name in names if len(name) == 2 and name.isalpha()] == ["wz", "xy", "yx", "zw"]
 
 
@@ -159,11 +159,13 @@ def test_shards_widen_for_large_ids(write, tmp_path):
     tokenizer = Tokenizer.train(["talossa"], special_tokens=specials, vocab_size=70_000)
     for format, dtype in (("megatron", "int32"), ("bin", "uint32")):
         assert (
-            preprocess(write("talossa"), tokenizer, tmp_path / format, format=format)["dtype"]
+            preprocess(write("talossa", "a.txt"), tokenizer, tmp_path / format, format=format)[
+                "dtype"
+            ]
             == dtype
         )
     with pytest.raises(MorphPieceError, match="cannot be uint16"):
-        preprocess(write("talossa"), tokenizer, tmp_path / "narrow", dtype="uint16")
+        preprocess(write("talossa", "a.txt"), tokenizer, tmp_path / "narrow", dtype="uint16")
 
 
 def test_an_analysis_depends_on_no_earlier_call(tur):

@@ -38,6 +38,8 @@ class Orthography:
     letters: str | None = None
     same: str = ""
     bare_typing: bool = False
+    contractions: str = ""
+    start_letters: int = 4
 
     def lower(self, text: str) -> str:
         return text.translate(self._to_small).lower()

@@ -31,7 +31,8 @@ _PARTS = {
     "analyzer": _SHARED | _named(setting="language search", array="seams"),
     "stemmer": _named(
         field="kind settings arrays",
-        setting="letters same elisions suffix_marks contractions bare_typing tokenizer",
+        setting="letters same elisions suffix_marks contractions common start_letters "
+        "bare_typing tokenizer",
         array="starts.contexts starts.edits starts.edit_texts "
         "ends.contexts ends.edits ends.edit_texts",
     ),

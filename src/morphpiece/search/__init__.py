@@ -1,1 +1,5 @@
-"""Index terms for search."""
+"""Index terms for search. docs/search.md shows them at work."""
+
+from morphpiece.search.terms import Terms
+
+__all__ = ["Terms"]

@@ -1,34 +1,137 @@
 """Learning a stemmer from a tokenizer, with a dictionary of lemmas and word counts if there are any."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
+from itertools import accumulate, islice
 
 from morphpiece.core.alignment import NO_EDIT, Edit
 from morphpiece.core.language import orthography
 from morphpiece.core.letters import shared_start
-from morphpiece.core.table import Morphemes
+from morphpiece.core.morphemes import MAX_WORD_CHARACTERS
+from morphpiece.errors import MorphPieceError
 from morphpiece.search import lemmas as choosing
 from morphpiece.search.rule_learning import Example, learn_rules
 from morphpiece.search.stemmer import Stemmer
 from morphpiece.spelling.folding import Folding
 from morphpiece.spelling.rewriter import Rewriter, is_letters
 from morphpiece.spelling.rules import Rules
+from morphpiece.tokenizer import Tokenizer
 
-# A word among this many of the commonest is worth a rule of its own.
-_WORDS_WORTH_A_RULE = 100_000
+# A word of this share of running text is worth a rule of its own, if a dictionary gives its lemma.
+_SHARE_OF_A_RULE, _SHARE_IF_INFERRED = 1e-7, 1e-6
 _LEAST_WORTH, _MOST_WORTH = 0.3, 2.0
+_MOST_WORDS = 400_000
 _LEMMAS_TO_A_PREFIX = 30
 _SHORTEST_SHARED = 3
+_COMMON_SHARE, _MOST_COMMON = 0.5, 1000
 
 
-def rules_for(
-    lemmas: Mapping[str, str], counts: Mapping[str, float], worth_of: Callable[[str, float], float]
-) -> tuple[Rules, Rules]:
+def learn_stemmer(
+    tokenizer: Tokenizer,
+    pairs: Iterable[tuple[str, str]] = (),
+    shares: Mapping[str, float] | None = None,
+) -> Stemmer:
+    """`pairs` are forms with their lemmas, and `shares` how much of running text each word is."""
+    model, lookup = tokenizer._model, tokenizer._model.morphology.lookup
+    if not lookup.words:
+        raise MorphPieceError(f"{tokenizer} has no table to learn stems from; train it with one")
+    folding = Folding.of(model.languages, lookup.words.texts)
+    fold = Rewriter(folding)
+    rows = sorted(range(len(lookup.words)), key=lookup.frequency_of)
+    listed = [lookup.words.texts[row] for row in rows]
+    splits = dict(zip(fold(listed), map(lookup.morphemes_of, rows), strict=True))
+    counts = _folded_shares(
+        fold, shares or dict(zip(listed, map(lookup.frequency_of, rows), strict=True))
+    )
+
+    known = choosing.chosen_lemmas(_folded_pairs(fold, pairs, splits.keys() | counts), counts)
+    inflections = choosing.inflections_by_lemmas(known, splits)
+    inflections = inflections or choosing.inflections_by_use(splits.values())
+    inferred = choosing.lemmas_by_morphemes(known, splits, inflections, counts)
+    lemmas = choosing.final_lemmas(
+        {
+            word: lemma
+            for word, lemma in (known | inferred).items()
+            if _is_word(word) and _is_word(lemma)
+        }
+    )
+    starts, ends = _rules_for(lemmas, _worths(lemmas, counts, inferred if known else ()))
+
+    described = list(map(orthography, model.languages))
+    marks = {mark for each in described for mark in fold(each.suffix_marks)}
+    pairs = (pair.split("=") for each in described for pair in each.contractions.split())
+    return Stemmer(
+        folding,
+        starts,
+        ends,
+        frozenset(fold(word for each in described for word in each.elisions.split())),
+        "".join(sorted(marks.difference(fold(model.inner_characters)))),
+        dict(pairs),
+        _common(Rewriter(folding, starts, ends), counts),
+        min(each.start_letters for each in described),
+        any(each.bare_typing for each in described),
+        tokenizer.fingerprint,
+    )
+
+
+def _is_word(folded: str) -> bool:
+    return 0 < len(folded) <= MAX_WORD_CHARACTERS and is_letters(folded.replace("'", ""))
+
+
+def _folded_shares(fold: Rewriter, shares: Mapping[str, float]) -> dict[str, float]:
+    """Those of the commonest words, which come first."""
+    total = sum(shares.values())
+    folded: defaultdict[str, float] = defaultdict(float)
+    for word, share in zip(fold(shares), shares.values(), strict=True):
+        folded[word] += share / total if total else 0
+    commonest = sorted(folded.items(), key=lambda item: (-item[1], item[0]))[:_MOST_WORDS]
+    return {word: share for word, share in commonest if share}
+
+
+def _folded_pairs(
+    fold: Rewriter, pairs: Iterable[tuple[str, str]], wanted: Container[str]
+) -> Iterator[tuple[str, str]]:
+    pairs = iter(pairs)
+    while some := list(islice(pairs, 1 << 16)):
+        forms = zip(fold(form for form, _ in some), some, strict=True)
+        kept = [(form, lemma) for form, (_, lemma) in forms if form in wanted]
+        for (form, _), lemma in zip(kept, fold(lemma for _, lemma in kept), strict=True):
+            if _is_word(lemma):
+                yield form, lemma
+
+
+def _worths(
+    lemmas: Mapping[str, str], counts: Mapping[str, float], inferred: Container[str]
+) -> dict[str, float]:
+    """A lemma is worth as much as all its forms, since each of them ends as it does."""
+    if not counts:
+        return dict.fromkeys(lemmas, _MOST_WORTH)
     totals: defaultdict[str, float] = defaultdict(float)
     for word, lemma in lemmas.items():
         totals[lemma] += counts.get(word, 0)
-    worths = {word: worth_of(word, totals.get(word) or counts.get(word, 0)) for word in lemmas}
+    worths = {}
+    for word in lemmas:
+        share = totals.get(word) or counts.get(word, 0)
+        worth = math.sqrt(share / (_SHARE_IF_INFERRED if word in inferred else _SHARE_OF_A_RULE))
+        worths[word] = min(max(worth, _LEAST_WORTH), _MOST_WORTH)
+    return worths
+
+
+def _common(stems: Rewriter, counts: Mapping[str, float]) -> frozenset[str]:
+    """The fewest stems that make up half of running text."""
+    totals: defaultdict[str, float] = defaultdict(float)
+    for word, share in counts.items():
+        totals[stems.of_folded(word)] += share
+    ranked = sorted(totals, key=lambda stem: (-totals[stem], stem))[:_MOST_COMMON]
+    covered = accumulate(map(totals.__getitem__, ranked))
+    return frozenset(
+        stem for stem, share in zip(ranked, covered, strict=True) if share <= _COMMON_SHARE
+    )
+
+
+def _rules_for(lemmas: Mapping[str, str], worths: Mapping[str, float]) -> tuple[Rules, Rules]:
     starts = learn_rules(_start_examples(lemmas, worths), at_end=False)
     started = Rewriter(Folding(), starts).by_rules
     wanted, left = {}, {}
@@ -43,7 +146,9 @@ def _start_examples(lemmas: Mapping[str, str], worths: Mapping[str, float]) -> d
     examples = {}
     for word, edit in edits.items():
         new = edit.add + word[len(edit.cut) :]
-        is_safe = spread[edit] >= _LEMMAS_TO_A_PREFIX and lemmas.get(new, lemmas[word]) == lemmas[word]
+        is_safe = (
+            spread[edit] >= _LEMMAS_TO_A_PREFIX and lemmas.get(new, lemmas[word]) == lemmas[word]
+        )
         examples[word] = Example([edit if is_safe else NO_EDIT], worths[word])
     return examples
 
@@ -52,7 +157,9 @@ def _start_edit(word: str, lemma: str) -> Edit:
     shared = shared_start(word, lemma)
     if shared + _SHORTEST_SHARED > len(lemma) or shared + _SHORTEST_SHARED >= len(word):
         return NO_EDIT
-    start, lemma_start, size = SequenceMatcher(None, word, lemma).find_longest_match(shared, None, shared)
+    start, lemma_start, size = SequenceMatcher(None, word, lemma).find_longest_match(
+        shared, None, shared
+    )
     is_moved = start != lemma_start or not shared
     is_prefix = is_moved and size >= _SHORTEST_SHARED and (not shared or lemma_start == shared)
     return Edit(word[:start], lemma[:lemma_start]) if is_prefix else NO_EDIT
@@ -65,7 +172,7 @@ def _end_examples(lemmas: Mapping[str, str], worths: Mapping[str, float]) -> dic
         edits = [Edit(word[shared:], lemma[shared:])]
         # A shorter form will do if it is sure to be rewritten in its turn.
         for end in range(2, len(word)) if word != lemma else ():
-            if lemmas.get(form := word[:end]) == lemma != form and worths[form] > 1:
+            if lemmas.get(form := word[:end]) == lemma != form and worths.get(form, 0) > 1:
                 edits.append(Edit(word[end:]))
         examples[word] = Example(edits, worths.get(word, _MOST_WORTH))
     return examples

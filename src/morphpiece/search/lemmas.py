@@ -10,7 +10,7 @@ from morphpiece.core.morphemes import Role, role_of
 from morphpiece.core.table import Morphemes
 
 _MOST_HOPS = 4
-_CITATION_SHARE = 0.3
+_PRODUCTIVE_SHARE, _CLOSING_SHARE = 0.3, 0.6
 
 
 def chosen_lemmas(pairs: Iterable[tuple[str, str]], counts: Mapping[str, float]) -> dict[str, str]:
@@ -36,23 +36,21 @@ def inflections_by_lemmas(lemmas: Mapping[str, str], splits: Mapping[str, Morphe
     return {name for name, lead in balance.items() if lead > 0 and role_of(name) is not Role.STEM}
 
 
-def mended_lemmas(
-    lemmas: Mapping[str, str], splits: Mapping[str, Morphemes], inflections: set[str]
-) -> dict[str, str]:
-    """Dictionaries give some forms as their own lemma. `tolle` is `toll #e`, so it goes to `toll`."""
-    endings, cited = Counter[str](), Counter[str]()
-    for form, lemma in lemmas.items():
-        if form in splits:
-            endings[splits[form][-1]] += 1
-            cited[splits[form][-1]] += form == lemma
-    never_cited = {name for name in inflections if cited[name] < _CITATION_SHARE * endings[name]}
-    by_morphemes = {morphemes: word for word, morphemes in splits.items()}
-    mended = dict(lemmas)
-    for lemma in set(lemmas.values()) & splits.keys():
-        *rest, last = splits[lemma]
-        if last in never_cited and lemmas.get(lemma, lemma) == lemma:
-            mended[lemma] = by_morphemes.get(tuple(rest), lemma)
-    return mended
+def inflections_by_use(splits: Iterable[Morphemes]) -> set[str]:
+    """With no lemmas to go by: the suffixes that very many words take, or that end most of theirs.
+
+    A suffix that derives a word is taken by fewer, and is followed by that word's own inflections.
+    """
+    hosts, last = Counter[str](), Counter[str]()
+    for morphemes in splits:
+        hosts.update(name for name in morphemes if role_of(name) is Role.SUFFIX)
+        last[morphemes[-1]] += 1
+    most = max(hosts.values(), default=0)
+    return {
+        name
+        for name, count in hosts.items()
+        if count >= _PRODUCTIVE_SHARE * most or last[name] >= _CLOSING_SHARE * count
+    }
 
 
 def lemmas_by_morphemes(

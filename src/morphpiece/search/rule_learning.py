@@ -46,7 +46,9 @@ def _tree(rows: list[tuple[str, Example]], depth: int) -> _Node:
     if len(rows) == 1:
         key, (edits, worth) = rows[0]
         context = key[: max(depth, len(edits[0].cut))]
-        return _Node(context, edits[0] if worth > 1 else None, dict.fromkeys(edits, min(worth, 1)), ())
+        return _Node(
+            context, edits[0] if worth > 1 else None, dict.fromkeys(edits, min(worth, 1)), ()
+        )
     savings: dict[Edit, float] = {}
     children = []
     for _, branch in groupby(rows, lambda row: row[0][depth]):

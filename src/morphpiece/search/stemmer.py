@@ -11,6 +11,7 @@ from morphpiece.spelling.folding import Folding
 from morphpiece.spelling.rewriter import Rewriter, is_letters
 from morphpiece.spelling.rules import Rules
 
+SUFFIX = ".terms"
 _SHORTEST_HOST = 2
 
 
@@ -25,7 +26,12 @@ class Stemmer:
     """What sets off an ending that is dropped, as in `Ankara'dan`."""
     contractions: dict[str, str]
     """Words with an apostrophe that stand for another, as `won't` does."""
+    common: frozenset[str]
+    """The stems that say too little about a text to get further terms."""
+    start_letters: int
+    """How many of a stem's first letters are a term too."""
     bare_typing: bool
+    """Whether that term has no accents."""
     tokenizer: str
     """The fingerprint of the tokenizer that it was learned with."""
 
@@ -39,6 +45,8 @@ class Stemmer:
                 frozenset(settings["elisions"]),
                 str(settings["suffix_marks"]),
                 dict(settings["contractions"]),
+                frozenset(settings["common"]),
+                int(settings["start_letters"]),
                 bool(settings["bare_typing"]),
                 str(settings["tokenizer"]),
             )
@@ -52,6 +60,8 @@ class Stemmer:
             "elisions": sorted(self.elisions),
             "suffix_marks": self.suffix_marks,
             "contractions": self.contractions,
+            "common": sorted(self.common),
+            "start_letters": self.start_letters,
             "bare_typing": self.bare_typing,
             "tokenizer": self.tokenizer,
         }

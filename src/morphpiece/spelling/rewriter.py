@@ -52,9 +52,11 @@ class Rewriter:
         is_short = len(folded.encode()) < MAX_WORD_BYTES
         return self._ends.rewrite(self._starts.rewrite(folded)) if is_short else folded
 
-    def _one(self, word: str) -> str:
-        folded = self._folding(word)
+    def of_folded(self, folded: str) -> str:
         return self.by_rules(folded) if is_letters(folded) else self._mixed(folded)
+
+    def _one(self, word: str) -> str:
+        return self.of_folded(self._folding(word))
 
     def _simple_letter(self, character: str) -> bytes:
         folded = self._folding.of_letter(character)
