@@ -1,4 +1,4 @@
-/* Lining a word up with its morphemes. Mirrors text/alignment.py. */
+/* Lining a word up with its morphemes. Mirrors core/alignment.py. */
 #pragma once
 
 #include "base.h"

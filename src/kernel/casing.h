@@ -1,4 +1,4 @@
-/* Capitals, by the maps in the file. Mirrors text/casing.py. */
+/* Capitals, by the maps in the file. Mirrors core/casing.py. */
 #pragma once
 
 #include "loader.h"
@@ -23,6 +23,8 @@ typedef struct {
     size_t size;
     uint8_t bytes[MAX_WORD_BYTES + PADDING];
 } Form;
+
+static inline Text text_of(const Form *form) { return (Text){form->bytes, form->size}; }
 
 Casings casings_load(Loader *loader);
 

@@ -1,4 +1,4 @@
-/* Ids to bytes. Mirrors engines/decoder.py. */
+/* Ids to bytes. Mirrors core/decoder.py. */
 #pragma once
 
 #include "memory.h"

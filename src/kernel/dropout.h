@@ -1,4 +1,4 @@
-/* Other encodings of the same text. Mirrors engines/dropout.py and engines/chance.py. */
+/* Other encodings of the same text. Mirrors core/dropout.py. */
 #pragma once
 
 #include "memory.h"

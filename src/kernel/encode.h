@@ -1,4 +1,4 @@
-/* Text to ids. Mirrors engines/encoder.py. */
+/* Text to ids. Mirrors core/encoder.py. */
 #pragma once
 
 #include "keeper.h"

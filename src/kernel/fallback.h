@@ -1,4 +1,4 @@
-/* Cutting a unit into pieces. Mirrors fallback.py. */
+/* Cutting a unit into pieces. Mirrors core/fallback.py. */
 #pragma once
 
 #include "pretokenize.h"

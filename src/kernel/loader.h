@@ -1,4 +1,4 @@
-/* Copying a file's arrays, and checking each value in them. Mirrors storage/arrays.py.
+/* Copying a file's arrays, and checking each value in them. Mirrors io/arrays.py.
  *
  * A failed check or allocation jumps to `Loader.failure`. The pool then frees what was made.
  */

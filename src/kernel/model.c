@@ -13,6 +13,7 @@ void model_load(Loader *loader, Model *model, Settings settings) {
                 "clitics");
     }
     scanner_load(loader, &model->scanner, settings.digits, clitics, &model->vocabulary);
+    model->recases = value_at(find_array(loader, "recases", 1, 2), 0);
     model->scan = choose_scan(settings.simd);
 
     model->morpheme_tokens = ALLOCATE(loader, MorphemeToken, morphology->lookup.morphemes.count);
@@ -60,6 +61,29 @@ static uint32_t *encode_reading(const Model *model, const Reading *reading, uint
     return out;
 }
 
+/* Puts a case marker and a known word in place of the pieces up to `end`, if that is no longer. */
+static uint32_t *recase_pieces(const Model *model, Text word, uint32_t *out, uint32_t *end) {
+    const Vocabulary *vocabulary = &model->vocabulary;
+    const Morphology *morphology = &model->morphology;
+    size_t most = (size_t)(end - out) - 1;
+    for (uint32_t casing = 0; casing < morphology->casings.count; casing++) {
+        Form forms[2];
+        unsigned count = known_forms(morphology, casing, word, forms);
+        for (const Form *form = forms; form < forms + count; form++) {
+            uint32_t ids[MAX_WORD_BYTES];
+            Unit unit = {STEM, text_of(form)};
+            size_t size = (size_t)(encode_pieces(vocabulary, &model->scanner, unit, ids) - ids);
+            bool fits = size <= most;
+            for (size_t at = 0; at < size; at++) fits &= vocabulary->tokens[ids[at]].kind != BYTE;
+            if (!fits) continue;
+            *out = vocabulary->case_ids.values[form->marker];
+            end = (uint32_t *)memcpy(out + 1, ids, size * sizeof *ids) + size;
+            most = size - 1;
+        }
+    }
+    return end;
+}
+
 uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t *out) {
     const Vocabulary *vocabulary = &model->vocabulary;
     if (unit.kind == CLITIC) {
@@ -79,6 +103,9 @@ uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t 
             (end = encode_reading(model, &reading, out))) {
             return end;
         }
+        if (id != NONE) return *out = id, out + 1;
+        end = encode_pieces(vocabulary, &model->scanner, unit, out);
+        return model->recases ? recase_pieces(model, unit.text, out, end) : end;
     }
     return encode_pieces(vocabulary, &model->scanner, unit, out);
 }

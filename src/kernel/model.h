@@ -1,4 +1,4 @@
-/* Everything that decides a tokenizer's ids, and the ids of one unit. Mirrors model.py. */
+/* Everything that decides a tokenizer's ids, and the ids of one unit. Mirrors core/model.py. */
 #pragma once
 
 #include "fallback.h"
@@ -29,6 +29,7 @@ typedef struct {
     Morphology morphology;
     MorphemeToken *morpheme_tokens;
     Rows clitic_ids;
+    bool recases;
 } Model;
 
 void model_load(Loader *loader, Model *model, Settings settings);

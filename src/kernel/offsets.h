@@ -1,4 +1,4 @@
-/* Which characters each token stands for. Mirrors engines/offsets.py. */
+/* Which characters each token stands for. Mirrors core/offsets.py. */
 #pragma once
 
 #include "alignment.h"

@@ -1,4 +1,4 @@
-/* Cutting text into chunks at white space, and a chunk into units. Mirrors text/pretokenize.py. */
+/* Cutting text into chunks at white space, and a chunk into units. Mirrors core/pretokenize.py. */
 #pragma once
 
 #include "vocabulary.h"

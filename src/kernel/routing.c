@@ -91,8 +91,6 @@ static bool from_transducer(const Morphology *self, const Transducer *fst, Text 
     return morphemes->variant < MAX_VARIANTS && accept(reading, false, form, marker);
 }
 
-static Text text_of(const Form *form) { return (Text){form->bytes, form->size}; }
-
 /* No character has over four bytes, so that the forms of a word that passes fit their buffers. */
 static uint32_t count_characters(Text word) {
     uint32_t count = 0;
@@ -101,10 +99,25 @@ static uint32_t count_characters(Text word) {
     return count;
 }
 
+static inline bool has_word_size(Text word) {
+    return word.size && word.size <= MAX_WORD_BYTES &&
+           (word.size <= MAX_WORD_CHARACTERS || count_characters(word) <= MAX_WORD_CHARACTERS);
+}
+
+unsigned known_forms(const Morphology *self, uint32_t casing, Text word, Form *forms) {
+    unsigned count = has_word_size(word) ? small_forms(self->casings, casing, word, forms) : 0;
+    unsigned known = 0;
+    for (unsigned at = 0; at < count; at++) {
+        Text form = text_of(&forms[at]);
+        if (entry_of_word(&self->lookup, form) ||
+            morpheme_number(&self->lookup, STEM, form) != NONE)
+            forms[known++] = forms[at];
+    }
+    return known;
+}
+
 bool read_word(const Morphology *self, Text word, Lattice *lattice, Reading *reading) {
-    if (word.size == 0 || word.size > MAX_WORD_BYTES) return false;
-    if (word.size > MAX_WORD_CHARACTERS && count_characters(word) > MAX_WORD_CHARACTERS)
-        return false;
+    if (!has_word_size(word)) return false;
     if (from_table(self, word, NONE, reading)) return true;
     reading->morphemes.numbers[0] = morpheme_number(&self->lookup, STEM, word);
     if (reading->morphemes.numbers[0] != NONE) {

@@ -1,4 +1,4 @@
-/* From a word to its morphemes and back. Mirrors routing.py. */
+/* From a word to its morphemes and back. Mirrors core/routing.py. */
 #pragma once
 
 #include "casing.h"
@@ -24,6 +24,9 @@ void morphology_load(Loader *loader, Morphology *morphology, const Search *searc
                      uint32_t transducers, uint32_t sources);
 
 bool read_word(const Morphology *morphology, Text word, Lattice *lattice, Reading *reading);
+
+/* Those of `small_forms` that are listed words or stems. */
+unsigned known_forms(const Morphology *morphology, uint32_t casing, Text word, Form *forms);
 
 /* Writes the word from the reversed table or a transducer, at most MAX_WORD_BYTES + 1 bytes,
  * to a padded buffer. Returns its size, or 0 where the morphemes are to be joined plainly. */

@@ -1,4 +1,4 @@
-/* The table, by word and by morphemes. Mirrors table/lookup.py. */
+/* The table, by word and by morphemes. Mirrors core/table.py. */
 #pragma once
 
 #include "filter.h"

@@ -1,4 +1,4 @@
-/* Tokens, and the spaces that they imply. Mirrors vocabulary.py. */
+/* Tokens, and the spaces that they imply. Mirrors core/vocabulary.py. */
 #pragma once
 
 #include "filter.h"

@@ -5,6 +5,7 @@ import json
 import random
 import struct
 from array import array
+from itertools import product
 from unittest import mock
 
 import pytest
@@ -19,8 +20,9 @@ def engine(request, monkeypatch):
     monkeypatch.setenv("MORPHPIECE_ENGINE", request.param)
 
 
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("fallback", ["bpe", "wordpiece", "unigram"])
+@pytest.mark.parametrize(
+    ("fallback", "version"), [*product(["bpe", "wordpiece", "unigram"], [1, 2]), ("bpe", 3)]
+)
 def test_a_tokenizer_of_each_format_gives_the_same_ids(engine, fallback, version):
     tokenizer = Tokenizer.load(FIXTURES / f"{fallback}-v{version}.morphpiece")
     expected = json.loads((FIXTURES / f"ids-v{version}.json").read_bytes())
@@ -42,7 +44,8 @@ def rewritten(data, change=lambda header: None, version=None):
 def test_an_old_file_is_saved_as_it_was(small, analyzer, tmp_path):
     Tokenizer.load(FIXTURES / "bpe-v1.morphpiece").save(tmp_path / "old")
     assert (tmp_path / "old").read_bytes() == (FIXTURES / "bpe-v1.morphpiece").read_bytes()
-    assert (small.info()["format_version"], small.info()["rules"]) == (2, ["clusters", "ties"])
+    assert small.info()["format_version"] == 3
+    assert small.info()["rules"] == ["capitals", "clusters", "ties"]
     analyzer.save(tmp_path / "analyzer")
     assert container.format_version((tmp_path / "analyzer").read_bytes()) == 1
 
@@ -105,7 +108,7 @@ def test_a_missing_file_is_named(tmp_path):
 
 def test_wrong_arrays_under_a_right_checksum_are_refused_or_harmless():
     chance = random.Random(0)
-    settings, arrays = Tokenizer.load(FIXTURES / "bpe-v2.morphpiece")._model.to_contents()
+    settings, arrays = Tokenizer.load(FIXTURES / "bpe-v3.morphpiece")._model.to_contents()
     del settings["samples"]
     refused = 0
     for name in sorted(arrays) * 6:

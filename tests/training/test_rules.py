@@ -1,12 +1,14 @@
-"""What format 2 does for code, punctuation, elisions and scripts with marks."""
+"""What new tokenizers do for code, punctuation, elisions, capitals and scripts with marks."""
 
 import string
 import unicodedata
+from dataclasses import replace
 
 import pytest
 
 from conftest import FIXTURES, on_python, train
 from morphpiece import MorphTable, Tokenizer
+from morphpiece.core.engine import PythonEngine
 
 ZWNJ, ZWJ = "\u200c", "\u200d"
 HINDI = "किताब किताबें लड़की हिंदी में नहीं है भारत सरकार कहानी पानी मिली लिखती"
@@ -136,3 +138,27 @@ def test_format_1_has_none_of_this(on_engine):
 def test_capitals_and_digits_that_the_corpus_lacks_are_no_bytes(corpus, text):
     tokens = Tokenizer.train([corpus] * 9, vocab_size=2_000).tokenize(text)
     assert not any(token.startswith("<0x") for token in tokens)
+
+
+@pytest.mark.parametrize("fallback", ["bpe", "wordpiece", "unigram"])
+def test_a_capital_does_not_shatter_a_known_word(on_engine, fallback):
+    words = ["garson", "ırmak", "Ankara", "deniz", "Deniz", "bir"]
+    table = MorphTable.from_entries({word: [word] for word in words}, language="tur")
+    counts = {"garson": 9, "ırmak": 9, "Ankara": 9, "deniz": 9, "bir": 9, "Bir": 9, "zorbu": 9}
+    trained = Tokenizer.train(counts=counts, table=table, vocab_size=460, fallback=fallback)
+    tokenizer = on_engine(trained)
+    text = "Garson GARSON Irmak ANKARA Ankara Bir"
+    expected = "<cap> garson <caps> garson <cap> ırmak <caps> Ankara Ankara Bir"
+    assert tokenizer.tokenize(text) == expected.split()
+    assert tokenizer.decode(tokenizer.encode(text)) == text
+    assert tokenizer.encode_with_offsets("Garson")[1] == [(0, 0), (0, 6)]
+    assert tokenizer.tokenize("Deniz") in (["Deniz"], ["<cap>", "deniz"])
+    assert "<cap>" not in tokenizer.tokenize("Zorbu")
+
+
+def test_a_case_marker_never_makes_a_word_longer(english_table, on_engine):
+    tokenizer = on_engine(train(table=english_table))
+    before = PythonEngine(replace(tokenizer._model, recases=False))
+    words = [recase(word) for word in english_table for recase in (str.capitalize, str.upper)]
+    saved = [len(before.encode(word)) - len(tokenizer.encode(word)) for word in words]
+    assert min(saved) == 0 < max(saved)

@@ -1,5 +1,6 @@
 """Text to ids, in Python."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from morphpiece.core.fallback import encode_bytes, encode_pieces
@@ -75,7 +76,18 @@ class Encoder:
             reading = self._model.morphology.read(unit.text)
             if reading and is_splittable(reading) and (ids := self._encode_reading(reading)):
                 return ids
-        return encode_pieces(vocabulary, self._model.scanner, unit)
+        ids = encode_pieces(vocabulary, self._model.scanner, unit)
+        if unit.kind is Kind.STEM and self._model.recases:
+            return min([*self._recased(unit.text), ids], key=len)  # in a tie, the first
+        return ids
+
+    def _recased(self, word: str) -> Iterator[list[int]]:
+        """A case marker and a known word, so that `Garson` has the id of `garson`."""
+        vocabulary = self._vocabulary
+        for form, case in self._model.morphology.known_forms(word):
+            ids = encode_pieces(vocabulary, self._model.scanner, Unit(Kind.STEM, form))
+            if all(vocabulary.kinds[at] != Kind.BYTE for at in ids):
+                yield [vocabulary.case_ids[case], *ids]
 
     def _encode_reading(self, reading: Reading) -> list[int] | None:
         """None if an affix has no id, or a stem needs bytes, which would end the word."""

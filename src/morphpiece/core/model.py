@@ -28,6 +28,8 @@ class Model:
     clitic_ids: Ragged
     elisions: Numbers
     """The ids of words that lean on the next one: `l'`, `dell’`."""
+    recases: bool = False
+    """Whether a word that is not split may take a case marker too."""
     samples: tuple[tuple[str, list[int]], ...] = ()
     """Texts and the ids that they had in training, which an engine must give before it is used."""
 
@@ -56,6 +58,7 @@ class Model:
             Ragged.from_arrays(arrays, "clitic_texts"),
             Ragged.from_arrays(arrays, "clitic_ids"),
             arrays.get("elisions", numbers(())),
+            any(arrays.get("recases", ())),
             tuple((str(text), list(ids)) for text, ids in settings.get("samples", ())),
         )
         require(model.rules == settings.get("rules", []), "list of rules")
@@ -86,6 +89,7 @@ class Model:
             **self.clitic_texts.to_arrays("clitic_texts"),
             **self.clitic_ids.to_arrays("clitic_ids"),
             "elisions": self.elisions,
+            "recases": numbers([self.recases]),
             **morphology.lookup.to_arrays(),
             "transducer_casings": numbers(morphology.transducer_casings),
         }
@@ -98,6 +102,7 @@ class Model:
     def rules(self) -> list[str]:
         """The rules beyond format 1's that come into play. Each is driven by data alone."""
         used = {
+            "capitals": self.recases,
             "clusters": self.scanner.has_clusters,
             "elisions": self.elisions,
             "ties": self.vocabulary.tied,

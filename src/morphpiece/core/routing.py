@@ -60,9 +60,19 @@ class Morphology:
         for form, all_capitals in self.casings[casing].forms(word):
             yield form, 2 * casing + all_capitals
 
+    def known_forms(self, word: str) -> Iterator[tuple[str, int]]:
+        """The listed words and the stems that a case marker turns into this word."""
+        for casing in range(len(self.casings) if len(word) <= MAX_WORD_CHARACTERS else 0):
+            for form, case in self.forms(word, casing):
+                if form in self.lookup.rows or self._is_stem(form):
+                    yield form, case
+
+    def _is_stem(self, word: str) -> bool:
+        return word in self.lookup.known_morphemes and role_of(word) is Role.STEM
+
     def _readings(self, word: str) -> Iterator[Reading]:
         yield from self._from_table(word, None)
-        if word in self.lookup.known_morphemes and role_of(word) is Role.STEM:
+        if self._is_stem(word):
             yield Reading((word,), True, word, None, 0)
         for casing in range(len(self.casings)):
             for form, case in self.forms(word, casing):

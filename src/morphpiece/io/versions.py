@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-FORMAT_VERSIONS = {"analyzer": 1, "stemmer": 1, "tokenizer": 2}
+FORMAT_VERSIONS = {"analyzer": 1, "stemmer": 1, "tokenizer": 3}
 
 Part = tuple[str, str]
 """What it is, such as a setting or an array, and its name."""
@@ -38,11 +38,11 @@ _PARTS = {
     ),
     "tokenizer": _SHARED
     | _named(
-        rule="clusters elisions ties",
+        rule="capitals clusters elisions ties",
         setting="languages inner_characters normalize digits fallback sources searches rules "
         "samples",
         array="ranges.starts ranges.classes smalls capitals clitic_texts clitic_ids elisions "
-        "tokens tokens.kinds tokens.follows tokens.whole tokens.costs tokens.tied "
+        "recases tokens tokens.kinds tokens.follows tokens.whole tokens.costs tokens.tied "
         "words entries entries.variants entries.sources entries.frequencies transducer_casings",
     ),
 }

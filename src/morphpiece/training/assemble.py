@@ -106,6 +106,7 @@ def _with_vocabularies(model: Model, counts: Counts, settings: list[Options]) ->
                 clitic_texts=Ragged.of_texts(clitics),
                 clitic_ids=Ragged.of(clitics.values()),
                 elisions=numbers(map(vocabulary.ids.__getitem__, elided)),
+                recases=bool(model.morphology.lookup.morphemes),
             )
         )
 
