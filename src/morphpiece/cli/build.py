@@ -20,7 +20,7 @@ from morphpiece.recipes.stages import OUTPUTS, REPORT, STAGES
     metavar="FOLDER",
     help="Where to write. By default it is the folder `build`, beside the recipe.",
 )
-@click.option("--until", type=click.Choice(STAGES), default="tokenizer", help="The last stage.")
+@click.option("--until", type=click.Choice(STAGES), default=STAGES[-1], help="The last stage.")
 @click.option("--allow-code", is_flag=True, help="Let the recipe run its Python adapters.")
 def build(recipe: str, output: str | None, until: str, allow_code: bool) -> None:
     """Build a table and a tokenizer as a TOML file says, and print the files made."""

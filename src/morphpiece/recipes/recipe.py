@@ -75,6 +75,7 @@ class _Written(Settings, frozen=True):
     texts: dict[str, _Section] = field(default_factory=dict)
     grammar: str | None = None
     overrides: _Texts = field(default_factory=list)
+    lemmas: _Texts = field(default_factory=list)
     table: _Table = _Table()
     training: _Training = _Training()
     text_share: _Share = 0.1
@@ -109,6 +110,8 @@ class Recipe:
     texts: Mapping[str, Ingredient[TextFiles]]
     grammar: Path | None
     overrides: tuple[str, ...]
+    lemmas: tuple[str, ...]
+    """Where search takes forms and their lemmas from, if not from the sources."""
     table: _Table
     training: Mapping[str, Any]
     text_share: float
@@ -148,6 +151,7 @@ def read_recipe(given: StrPath) -> Recipe:
         texts=_ingredients(top.texts, TextFiles, path, "texts"),
         grammar=None if top.grammar is None else _grammar(top.grammar, path),
         overrides=found_paths(top.overrides, path.parent, path, "overrides"),
+        lemmas=found_paths(top.lemmas, path.parent, path, "lemmas"),
         table=top.table,
         training=training,
         text_share=top.text_share,

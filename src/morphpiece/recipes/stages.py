@@ -1,5 +1,6 @@
-"""From a recipe to a table, and from the table to a tokenizer."""
+"""From a recipe to a table, from the table to a tokenizer, and from that to a stemmer."""
 
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -11,16 +12,22 @@ from morphpiece.io.settings import mistake
 from morphpiece.recipes.cache import Stage, digest
 from morphpiece.recipes.recipe import Adapter, Recipe, read_recipe
 from morphpiece.recipes.workspace import Workspace
+from morphpiece.search.learning import learn_stemmer
+from morphpiece.search.stemmer import SUFFIX, Stemmer
 from morphpiece.table.building.overrides import read_overrides
 from morphpiece.table.grammar.reading import read_grammar
+from morphpiece.table.rows import Inflection, Row
+from morphpiece.table.sources.packaged import package_of, simplemma_lemmas
+from morphpiece.table.sources.sources import read_rows, source_files
 from morphpiece.table.table import MorphTable, cut_down
 from morphpiece.tokenizer import Tokenizer
 from morphpiece.training.cased_counts import training_counts
 
-STAGES = ("sources", "table", "tokenizer")
+STAGES = ("sources", "table", "tokenizer", "terms")
 TABLE, TOKENIZER, REPORT, DROPPED = "table.db", "tokenizer.morphpiece", "report.txt", "dropped.tsv"
 LEARNED_GRAMMAR = "learned-grammar.toml"
-OUTPUTS = (TABLE, REPORT, DROPPED, LEARNED_GRAMMAR, TOKENIZER)
+TERMS = str(Path(TOKENIZER).with_suffix(SUFFIX))
+OUTPUTS = (TABLE, REPORT, DROPPED, LEARNED_GRAMMAR, TOKENIZER, TERMS)
 
 # The words of the table before it was cut down, which show the case of rare words.
 _WORDS = "words.txt"
@@ -31,7 +38,7 @@ def build(
     recipe: StrPath,
     folder: StrPath | None = None,
     *,
-    until: str = "tokenizer",
+    until: str = "terms",
     allow_code: bool = False,
 ) -> list[Path]:
     """Run a recipe, and give the files made. `folder` is by default `build`, beside the recipe.
@@ -46,23 +53,31 @@ def build(
     workspace = Workspace(read, folder / ".cache")
     tables = Stage(workspace.cache / "table", (TABLE, REPORT, DROPPED, LEARNED_GRAMMAR, _WORDS))
     tokenizers = Stage(workspace.cache / "tokenizer", (TOKENIZER,))
-    stages = [tables, tokenizers][: STAGES.index(until)]
+    stemmers = Stage(workspace.cache / "terms", (TERMS,))
+    stages = [tables, tokenizers, stemmers][: STAGES.index(until)]
     output = _checked_output(workspace, folder, stages)
     with without_collecting():
         if until == "sources":
             return [source for source in workspace.sources() if isinstance(source, Path)]
         key = digest([read.table, workspace.key(read.ingredients)], read.overrides)
         made = tables.made(key, partial(_make_table, workspace))
-        if until == "tokenizer":
+        if tokenizers in stages:
             key = digest([key, read.training, read.text_share, read.stand_in])
             made += tokenizers.made(key, partial(_make_tokenizer, workspace, tables.folder))
+        if stemmers in stages:
+            key = digest([key, read.lemmas], _lemma_files(read))
+            made += stemmers.made(key, partial(_make_stemmer, workspace, tokenizers.folder))
     files = {path.name: path for path in made if path.name in output.names}
     output.write(files)
     return [folder / name for name in files]
 
 
+def stemmer_for(workspace: Workspace, tokenizer: Tokenizer) -> Stemmer:
+    return learn_stemmer(tokenizer, _forms_and_lemmas(workspace), workspace.frequencies.shares)
+
+
 def _check_runnable(recipe: Recipe, until: str, allow_code: bool) -> None:
-    if until == "tokenizer" and not (recipe.frequencies or recipe.texts):
+    if until in ("tokenizer", "terms") and not (recipe.frequencies or recipe.texts):
         cause = "a tokenizer needs frequencies or [texts]; add either, or pass --until table"
         raise mistake(recipe.path, "", cause)
     if recipe.grammar:
@@ -81,6 +96,7 @@ def _checked_output(workspace: Workspace, folder: Path, stages: list[Stage]) -> 
     """Refuses before any work to touch an input, or a file that is not as a build left it."""
     recipe = workspace.recipe
     inputs: list[StrPath] = [recipe.path, *recipe.overrides, *filter(None, [recipe.grammar])]
+    inputs += _lemma_files(recipe)
     inputs += [path for each in recipe.ingredients for path in workspace.files(each)]
     cached = {name: stage.folder / name for stage in stages for name in stage.names}
     cached.pop(_WORDS, None)
@@ -136,3 +152,25 @@ def _make_tokenizer(workspace: Workspace, tables: Path, folder: Path) -> None:
     table = MorphTable.load(tables / TABLE)
     trained = Tokenizer.train(workspace.lines(), counts=counts, table=table, **recipe.training)
     trained.save(folder / TOKENIZER)
+
+
+def _make_stemmer(workspace: Workspace, tokenizers: Path, folder: Path) -> None:
+    stemmer = stemmer_for(workspace, Tokenizer.load(tokenizers / TOKENIZER))
+    (folder / TERMS).write_bytes(stemmer.pack())
+
+
+def _forms_and_lemmas(workspace: Workspace) -> Iterator[tuple[str, str]]:
+    def among(rows: Iterable[Row]) -> Iterator[tuple[str, str]]:
+        return ((row.word, row.lemma) for row in rows if isinstance(row, Inflection))
+
+    if not workspace.recipe.lemmas:
+        yield from among(workspace.rows())
+    for name in workspace.recipe.lemmas:
+        if package_of(name) == "simplemma":  # millions of forms, which need not become rows
+            yield from simplemma_lemmas(name).items()
+        else:
+            yield from among(read_rows(name, language=workspace.language))
+
+
+def _lemma_files(recipe: Recipe) -> list[StrPath]:
+    return [file for name in recipe.lemmas for file in source_files(name)]

@@ -1,4 +1,4 @@
-"""Learning a stemmer from a tokenizer, with a dictionary of lemmas and word counts if there are any."""
+"""Learning a stemmer from a tokenizer, with lemmas and frequencies where there are any."""
 
 import math
 from collections import Counter, defaultdict

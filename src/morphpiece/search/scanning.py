@@ -20,7 +20,7 @@ class Find(Enum):
 
 
 class Scanner:
-    """A chunk is a word, words joined as in `x86-64` or an address, a run of Chinese, or a symbol."""
+    """A chunk is a word, words joined as in an address, a run of Chinese, or a symbol."""
 
     def __init__(self, suffix_marks: str) -> None:
         clinging = character_set(characters.CLINGING)

@@ -141,10 +141,10 @@ class Terms:
 
     def _pieces(self, folded: str, stem: str) -> list[str]:
         """What else can be searched for in `O'Brien` or `10km`."""
-        pieces = _PIECES.findall(folded)
-        has_digits = any(map(str.isdigit, _PIECES.findall(stem)))
-        wanted = [each for each in pieces if len(each) >= (2 if has_digits else _SHORTEST_PIECE)]
-        return [each for each in self.stems(wanted) if each != stem]
+        pieces = [each for each in _PIECES.findall(folded) if len(each) >= _SHORTEST_PIECE]
+        if stem.isalnum():
+            pieces += [each for each in _PIECES.findall(stem) if 1 < len(each) < _SHORTEST_PIECE]
+        return [each for each in self.stems(pieces) if each != stem]
 
     @cached_property
     def _scanner(self) -> Scanner:

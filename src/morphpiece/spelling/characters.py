@@ -1,4 +1,4 @@
-"""The class of each character, as of Unicode 14. It is stored, so that no later version moves it."""
+"""The class of each character, as of Unicode 14. Stored, so that no later version moves it."""
 
 from bisect import bisect_right
 from functools import cache, lru_cache

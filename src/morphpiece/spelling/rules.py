@@ -1,7 +1,7 @@
 """Rules that rewrite a word's start or its end. The one with the longest context wins.
 
-With `s` → cut `s`, `ss` → nothing, `ies` → `y` and ` went` → `go`, `cats` is `cat` and `glass` stays.
-The result is rewritten in turn, so a rule for each suffix serves for any chain of them.
+If the context `s` cuts the `s` and the context `ss` cuts nothing, `cats` is `cat` but `glass`
+stays. The result is rewritten in turn, so a rule for each suffix serves for any chain of them.
 """
 
 from collections.abc import Mapping

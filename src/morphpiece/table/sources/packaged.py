@@ -46,13 +46,19 @@ def package_of(name: object) -> str | None:
     return package if colon and package in LICENCES and not Path(name).is_file() else None
 
 
+def simplemma_lemmas(name: str) -> Mapping[str, str]:
+    """Each form's lemma."""
+    module = require_extra("simplemma.strategies.dictionaries.dictionary_factory", "lexicons", name)
+    code = _package_code(name, module.SUPPORTED_LANGUAGES, "give a Hunspell dictionary or a list")
+    lemmas: Mapping[str, str] = module.DefaultDictionaryFactory().get_dictionary(code)
+    return lemmas
+
+
 def simplemma_rows(
     name: str, report: BuildReport, frequency: Callable[[str], float] | None
 ) -> Iterator[Inflection]:
     """Of a dictionary with over `MOST_FORMS` forms, frequencies keep those that are in use."""
-    module = require_extra("simplemma.strategies.dictionaries.dictionary_factory", "lexicons", name)
-    code = _package_code(name, module.SUPPORTED_LANGUAGES, "give a Hunspell dictionary or a list")
-    lemmas: Mapping[str, str] = module.DefaultDictionaryFactory().get_dictionary(code)
+    lemmas = simplemma_lemmas(name)
     in_use = frequency if len(lemmas) > MOST_FORMS else None
     for line, (word, lemma) in enumerate(track(lemmas.items(), f"Reading {name}", len(lemmas)), 1):
         try:
