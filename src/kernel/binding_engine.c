@@ -372,27 +372,58 @@ static PyObject *engine_spans(PyObject *object, PyObject *args) {
     return list;
 }
 
-static PyObject *engine_surfaces(PyObject *object, PyObject *argument) {
-    Engine *self = (Engine *)object;
+/* Where each morpheme ends in the word. False if it has no reading, or on an error. */
+static bool read_and_align(Engine *self, PyObject *argument, Reading *reading, uint32_t *ends) {
     const Morphology *morphology = &self->model.morphology;
     uint8_t bytes[MAX_WORD_BYTES + PADDING] = {0};
     Text word, letters[MAX_MORPHEMES] = {0};
+    if (!parse_word(argument, bytes, &word) ||
+        !read_word(morphology, word, &self->encoder->lattice, reading))
+        return false;
+    const Morphemes *morphemes = &reading->morphemes;
+    for (uint32_t at = 0; at < morphemes->count; at++)
+        letters[at] = bare(text_at(morphology->lookup.morphemes, morphemes->numbers[at]));
+    align(plain_letter, reading->form, letters, morphemes->count, ends);
+    return !PyErr_Occurred();
+}
+
+static PyObject *engine_surfaces(PyObject *object, PyObject *argument) {
     Reading reading;
-    if (!parse_word(argument, bytes, &word)) return NULL;
-    if (!read_word(morphology, word, &self->encoder->lattice, &reading)) Py_RETURN_NONE;
-    uint32_t count = reading.morphemes.count, ends[MAX_MORPHEMES];
-    for (uint32_t at = 0; at < count; at++)
-        letters[at] = bare(text_at(morphology->lookup.morphemes, reading.morphemes.numbers[at]));
-    align(plain_letter, reading.form, letters, count, ends);
-    PyObject *list = PyErr_Occurred() ? NULL : PyList_New(count);
-    for (uint32_t at = 0; list && at < count; at++) {
+    uint32_t ends[MAX_MORPHEMES];
+    if (!read_and_align((Engine *)object, argument, &reading, ends))
+        return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+    PyObject *list = PyList_New(reading.morphemes.count);
+    for (uint32_t at = 0; list && at < reading.morphemes.count; at++) {
         PyObject *surface = PyUnicode_Substring(argument, at ? ends[at - 1] : 0, ends[at]);
-        if (surface)
-            PyList_SET_ITEM(list, at, surface);
-        else
-            Py_CLEAR(list);
+        if (!surface || PyList_SetItem(list, at, surface) < 0) Py_CLEAR(list);
     }
     return list;
+}
+
+/* Words have few spans between them, so each is made once. The reference is borrowed. */
+static PyObject *word_span(uint32_t start, uint32_t end) {
+    static PyObject *known[MAX_WORD_CHARACTERS + 1][MAX_WORD_CHARACTERS + 1];
+    assert(start <= end && end <= MAX_WORD_CHARACTERS);
+    if (!known[start][end]) known[start][end] = Py_BuildValue("II", start, end);
+    return known[start][end];
+}
+
+static PyObject *engine_analyze(PyObject *object, PyObject *argument) {
+    Engine *self = (Engine *)object;
+    Reading reading;
+    uint32_t ends[MAX_MORPHEMES];
+    if (!read_and_align(self, argument, &reading, ends))
+        return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+    const Morphemes *morphemes = &reading.morphemes;
+    PyObject *spans = PyTuple_New(morphemes->count);
+    for (uint32_t at = 0; spans && at < morphemes->count; at++) {
+        PyObject *span = word_span(at ? ends[at - 1] : 0, ends[at]);
+        if (!span || PyTuple_SetItem(spans, at, Py_NewRef(span)) < 0) Py_CLEAR(spans);
+    }
+    if (!spans) return NULL;
+    Texts names = self->model.morphology.lookup.morphemes;
+    return Py_BuildValue("NNN", new_morphemes(names, morphemes->numbers, morphemes->count), spans,
+                         PyBool_FromLong(reading.from_table));
 }
 
 static PyObject *engine_read(PyObject *object, PyObject *argument) {
@@ -437,6 +468,7 @@ PyTypeObject EngineType = {
                                   {"decode", engine_decode, METH_VARARGS, NULL},
                                   {"spans", engine_spans, METH_VARARGS, NULL},
                                   {"surfaces", engine_surfaces, METH_O, NULL},
+                                  {"analyze", engine_analyze, METH_O, NULL},
                                   {"read", engine_read, METH_O, NULL},
                                   {"remembers", engine_remembers, METH_O, NULL},
                                   {0}},
