@@ -48,7 +48,8 @@ def learn_stemmer(
 
     known = choosing.chosen_lemmas(_folded_pairs(fold, pairs, splits.keys() | counts), counts)
     inflections = choosing.inflections_by_lemmas(known, splits)
-    inflections = inflections or choosing.inflections_by_use(splits.values())
+    # With no lemmas to go by, every suffix inflects. Guessing which do scored no better.
+    inflections = inflections or {name for name in lookup.morphemes.texts if name[0] == "#"}
     inferred = choosing.lemmas_by_morphemes(known, splits, inflections, counts)
     lemmas = choosing.final_lemmas(
         {

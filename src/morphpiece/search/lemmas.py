@@ -10,7 +10,6 @@ from morphpiece.core.morphemes import Role, role_of
 from morphpiece.core.table import Morphemes
 
 _MOST_HOPS = 4
-_PRODUCTIVE_SHARE, _CLOSING_SHARE = 0.3, 0.6
 
 
 def chosen_lemmas(pairs: Iterable[tuple[str, str]], counts: Mapping[str, float]) -> dict[str, str]:
@@ -34,23 +33,6 @@ def inflections_by_lemmas(lemmas: Mapping[str, str], splits: Mapping[str, Morphe
             for morpheme in own:
                 balance[morpheme] += -1 if morpheme in cited else 1
     return {name for name, lead in balance.items() if lead > 0 and role_of(name) is not Role.STEM}
-
-
-def inflections_by_use(splits: Iterable[Morphemes]) -> set[str]:
-    """With no lemmas to go by: the suffixes that very many words take, or that end most of theirs.
-
-    A suffix that derives a word is taken by fewer, and is followed by that word's own inflections.
-    """
-    hosts, last = Counter[str](), Counter[str]()
-    for morphemes in splits:
-        hosts.update(name for name in morphemes if role_of(name) is Role.SUFFIX)
-        last[morphemes[-1]] += 1
-    most = max(hosts.values(), default=0)
-    return {
-        name
-        for name, count in hosts.items()
-        if count >= _PRODUCTIVE_SHARE * most or last[name] >= _CLOSING_SHARE * count
-    }
 
 
 def lemmas_by_morphemes(
