@@ -25,7 +25,7 @@ _LEAST_WORTH, _MOST_WORTH = 0.3, 2.0
 _MOST_WORDS = 400_000
 _LEMMAS_TO_A_PREFIX = 30
 _SHORTEST_SHARED = 3
-_COMMON_SHARE, _MOST_COMMON = 0.5, 1000
+_COMMON_SHARE, _MOST_COMMON = 0.45, 1000
 
 
 def learn_stemmer(
@@ -121,7 +121,7 @@ def _worths(
 
 
 def _common(stems: Rewriter, counts: Mapping[str, float]) -> frozenset[str]:
-    """The fewest stems that make up half of running text."""
+    """The fewest stems that make up nearly half of running text."""
     totals: defaultdict[str, float] = defaultdict(float)
     for word, share in counts.items():
         totals[stems.of_folded(word)] += share

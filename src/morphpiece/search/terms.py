@@ -131,7 +131,8 @@ class Terms:
         # The start joins what the morphology misses, such as the forms of a name.
         start = self._bare([stem])[0] if stemmer.bare_typing else stem
         start = start[: stemmer.start_letters]
-        is_useful = start != stem and len(roots) < 2 and is_letters(stem)
+        is_useful = len(start) == stemmer.start_letters or start != stem
+        is_useful &= len(roots) < 2 and is_letters(stem)
         return [stem, *(roots or [stem]), *[start] * is_useful, *pieces]
 
     def _roots(self, folded: str) -> list[str]:
@@ -141,9 +142,11 @@ class Terms:
 
     def _pieces(self, folded: str, stem: str) -> list[str]:
         """What else can be searched for in `O'Brien` or `10km`."""
-        pieces = [each for each in _PIECES.findall(folded) if len(each) >= _SHORTEST_PIECE]
-        if stem.isalnum():
-            pieces += [each for each in _PIECES.findall(stem) if 1 < len(each) < _SHORTEST_PIECE]
+        pieces = [each for each in _PIECES.findall(stem) if 1 < len(each) < len(stem)]
+        # What was dropped as an ending may be a word, as in `nimi:arvo`.
+        *others, last = _PIECES.findall(folded) or [""]
+        if others and len(last) >= _SHORTEST_PIECE and last not in pieces and self._roots(last):
+            pieces.append(last)
         return [each for each in self.stems(pieces) if each != stem]
 
     @cached_property

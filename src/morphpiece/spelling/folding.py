@@ -33,7 +33,7 @@ class Folding:
     letters: str = ""
     """The language's own letters with accents. Any other letter loses its accents."""
     same: Mapping[str, str] = field(default_factory=dict)
-    """Letters that count as others."""
+    """Letters, or runs of them, that count as others."""
 
     @classmethod
     def of(cls, languages: Iterable[str], words: Iterable[str] = ()) -> "Folding":
@@ -58,9 +58,18 @@ class Folding:
         if class_of(character) == UNASSIGNED:
             return character
         is_bound = class_of(normalize("NFKD", character)[0]) in (JOINING, OPTIONAL)
-        return None if is_bound and character not in _EVERYWHERE else self(character)
+        if is_bound and character not in _EVERYWHERE:
+            return None
+        folded = self._letter_by_letter(character)
+        return None if any(run[1] in folded for run in self._runs) else folded
 
     def _folded(self, text: str) -> str:
+        text = self._letter_by_letter(text)
+        for run in self._runs:
+            text = text.replace(run, self.same[run])
+        return text
+
+    def _letter_by_letter(self, text: str) -> str:
         # Apostrophes go first, as NFKD would make a space and an accent of some.
         text = normalize("NFKD", normalize("NFC", text).translate(self._first))
         letters: list[str] = []
@@ -78,6 +87,10 @@ class Folding:
         return [self._folded(chr(code)) for code in range(0x80)]
 
     @cached_property
+    def _runs(self) -> list[str]:
+        return [letters for letters in self.same if len(letters) > 1]
+
+    @cached_property
     def _own(self) -> set[str]:
         """With each step on the way to a letter that has several accents."""
         apart = [normalize("NFD", letter) for letter in (*self.letters, *self.same)]
@@ -91,4 +104,5 @@ class Folding:
     @cached_property
     def _last(self) -> dict[int, str]:
         foreign = {letter: plain for letter, plain in _PLAIN.items() if letter not in self.letters}
-        return str.maketrans(_EVERYWHERE | dict.fromkeys(_SPACES, "_") | foreign | dict(self.same))
+        single = {letter: other for letter, other in self.same.items() if len(letter) == 1}
+        return str.maketrans(_EVERYWHERE | dict.fromkeys(_SPACES, "_") | foreign | single)
