@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from morphpiece.io.arrays import Numbers, require_below
+from morphpiece.io.forks import cached_property
 
 
 @dataclass(frozen=True)

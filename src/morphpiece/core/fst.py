@@ -8,7 +8,6 @@ that may come next; for a symbol that it does not list, it backs off to a more g
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from morphpiece.core.alignment import Edit, edits
 from morphpiece.core.morphemes import MAX_WORD_BYTES, bare
 from morphpiece.io.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
 from morphpiece.io.container import Contents
+from morphpiece.io.forks import cached_property
 
 END = 0
 """The symbol that ends a word."""

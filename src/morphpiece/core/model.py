@@ -1,7 +1,6 @@
 """Everything that decides a tokenizer's ids, and its place in a file."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from morphpiece.core.casing import Casing
 from morphpiece.core.fst import Transducer
@@ -13,6 +12,7 @@ from morphpiece.core.table import TableLookup
 from morphpiece.core.vocabulary import Kind, Vocabulary
 from morphpiece.io.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
 from morphpiece.io.container import Contents
+from morphpiece.io.forks import cached_property
 
 
 @dataclass(frozen=True)

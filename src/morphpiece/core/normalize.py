@@ -9,6 +9,7 @@ from typing import Literal
 
 from morphpiece.core.alignment import Span
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.forks import NO_FORK
 
 STEPS = ("nfc", "nfkc", "lower", "whitespace")
 
@@ -30,7 +31,8 @@ def normalization_steps(wanted: str | Iterable[str] | None) -> tuple[str, ...]:
 def normal_form(form: Literal["NFC", "NFKC", "NFD"], text: str) -> str:
     """`unicodedata.normalize`, which alone takes quadratic time to sort a long run of marks."""
     if len(text) >= _LONG_RUN and not text.isascii():
-        import regex
+        with NO_FORK:
+            import regex
 
         apart: Literal["NFD", "NFKD"] = "NFKD" if form == "NFKC" else "NFD"
         text = regex.sub(_RUN_OF_MARKS, lambda run: _sorted_marks(apart, run[0]), text)
@@ -52,9 +54,11 @@ class Normalizer:
         if "nfkc" in self.steps or "nfc" in self.steps:
             text = normal_form("NFKC" if "nfkc" in self.steps else "NFC", text)
         if "lower" in self.steps:
-            from morphpiece.core.language import orthography
+            with NO_FORK:
+                from morphpiece.core.language import orthography
 
-            text = orthography(self.language).lower(text)
+                lower = orthography(self.language).lower
+            text = lower(text)
         if "whitespace" in self.steps:
             text = _WHITE_SPACE.sub(" ", text)
         return text

@@ -4,11 +4,11 @@ import re
 import sys
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from morphpiece.core.morphemes import MAX_WORD_CHARACTERS
 from morphpiece.core.vocabulary import Kind, Token
 from morphpiece.io.arrays import Arrays, Numbers, require
+from morphpiece.io.forks import cached_property
 
 MAX_UNIT_CHARACTERS = 80
 """A longer run is cut. A word's first part is then too long for morphology, as it must be."""

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from morphpiece.core.morphemes import MAX_MORPHEMES, MAX_WORD_BYTES
 from morphpiece.io.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
+from morphpiece.io.forks import cached_property
 
 MAX_VARIANTS = 16
 """Words that share their morphemes beyond this many are left to the fallback."""

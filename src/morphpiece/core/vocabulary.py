@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 from typing import NamedTuple
 
 from morphpiece.io.arrays import Arrays, Numbers, Ragged, numbers, require, require_below
+from morphpiece.io.forks import cached_property
 
 FALLBACKS = ("bpe", "wordpiece", "unigram")
 UNKNOWN_COST = 1 << 16
