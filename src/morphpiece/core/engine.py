@@ -18,6 +18,7 @@ from morphpiece.core.model import Model
 from morphpiece.core.offsets import find_spans
 from morphpiece.core.pretokenize import DIGIT_MODES
 from morphpiece.core.routing import Reading
+from morphpiece.core.table import Morphemes
 from morphpiece.core.vocabulary import FALLBACKS
 from morphpiece.errors import MorphPieceError
 
@@ -43,6 +44,9 @@ class Engine(Protocol):
 
     def surfaces(self, word: str, /) -> list[str] | None:
         """The letters of each morpheme, if the word has a reading."""
+
+    def analyze(self, word: str, /) -> tuple[Morphemes, tuple[Span, ...], bool] | None:
+        """The morphemes, their spans, which tile the word, and whether the table gave them."""
 
     def read(self, word: str, /) -> tuple[tuple[str, ...], bool, str, int | None, int] | None:
         """The fields of a `Reading`."""
@@ -89,10 +93,14 @@ class PythonEngine:
     def spans(self, ids: list[int], start: int, /) -> list[Span]:
         return find_spans(self._model, ids, start)
 
-    def surfaces(self, word: str, /) -> list[str] | None:
+    def analyze(self, word: str, /) -> tuple[Morphemes, tuple[Span, ...], bool] | None:
         if reading := self.read(word):
-            return [word[start:end] for start, end in align(reading.form, reading.morphemes)]
+            return reading.morphemes, align(reading.form, reading.morphemes), reading.from_table
         return None
+
+    def surfaces(self, word: str, /) -> list[str] | None:
+        found = self.analyze(word)
+        return [word[start:end] for start, end in found[1]] if found else None
 
 
 def start_engine(model: Model) -> Engine:
