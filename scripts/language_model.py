@@ -10,11 +10,11 @@ from typing import Any
 
 import click
 
-from experiments.arms import ARMS, ArmTrainer
-from experiments.curves import draw_curves
-from experiments.runs import runs_in
-from experiments.text import Corpus, Experiment
-from experiments.text_run import Settings
+from bench.experiments.arms import ARMS, ArmTrainer
+from bench.experiments.curves import draw_curves
+from bench.experiments.runs import runs_in
+from bench.experiments.text import Corpus, Experiment
+from bench.experiments.text_run import Settings
 from morphpiece import MorphPieceError, read_corpus
 
 _COUNT = click.IntRange(min=1)

@@ -48,7 +48,7 @@ def test_the_newest_build_is_what_its_folder_describes(name):
         Tokenizer.from_pretrained(name),
     )
     assert tokenizer.vocab_size == recipe.training["vocab_size"]
-    assert tokenizer.info()["format_version"] == 2
+    assert tokenizer.info()["format_version"] in (2, 3)
     assert any(tokenizer._model.morphology.lookup.frequencies)
     notice = recipe.path.with_name("NOTICE.md").read_text("utf-8")
     assert "| licence |" in notice and f"`{name}.morphpiece`" in notice

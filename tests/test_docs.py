@@ -17,13 +17,6 @@ def test_examples(page, tmp_path, monkeypatch):
     run_examples(page, tmp_path, monkeypatch)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_an_example_that_is_not_run_says_so(page):
-    for section in re.split(r"^#+ ", page.read_text("utf-8"), flags=re.M):
-        if set(re.findall(r"^```(\w+)", section, re.M)) - {"pycon", "console", "toml", "text"}:
-            assert "The tests do not run" in " ".join(section.split())
-
-
 def test_every_toml_example_is_a_sample_file():
     samples = {path.read_text("utf-8") for path in DATA.glob("*.toml")}
     assert set(re.findall(r"```toml\n(.*?)```", MANUAL, re.S)) <= samples

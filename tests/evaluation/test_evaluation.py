@@ -79,13 +79,11 @@ def test_a_word_that_is_kept_whole_is_scored_as_whole(english_table, write):
         assert scores["split_share"] == scores["morpheme_f1:words.tsv"] == expected
 
 
-def test_evaluate_and_compare_take_a_portable_folder(
-    portable, portable_folder, small_file, write, tmp_path
-):
+def test_evaluate_and_compare_take_a_portable_folder(portable_folder, small_file, write, tmp_path):
     corpus, gold = str(DATA / "english.txt"), str(write("batting\tbatt/ing\n"))
     arguments = ["evaluate", corpus, "-m", str(portable_folder), "--gold", gold, "--json"]
     scores = json.loads(CliRunner().invoke(cli, arguments).stdout)
-    assert (scores["vocab_size"], scores["round_trip_failures"]) == (portable.vocab_size, 0)
+    assert (scores["vocab_size"], scores["round_trip_failures"]) == (500, 0)
     assert scores["boundary_f1:words.tsv"] > 0 and "table_share" not in scores
     for first, second in permutations([str(portable_folder), str(small_file)]):
         arguments = ["compare", corpus, "-m", first, "--with", second, "--gold", gold]

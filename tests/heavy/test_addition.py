@@ -3,11 +3,11 @@ import itertools
 import pytest
 import torch
 
-from experiments import addition
-from experiments.addition import Settings, Sum
-from experiments.learner import UNSCORED
-from experiments.muon import Muon
-from experiments.runs import runs_in
+from bench.experiments import addition
+from bench.experiments.addition import Settings, Sum
+from bench.experiments.learner import UNSCORED
+from bench.experiments.muon import Muon
+from bench.experiments.runs import runs_in
 
 
 def test_no_tested_sum_is_trained_on_in_either_order():

@@ -7,11 +7,11 @@ import pytest
 import torch
 from click.testing import CliRunner
 
+from bench.experiments.arms import ARMS, Arm
+from bench.experiments.learner import UNSCORED
+from bench.experiments.text import Corpus, encoded
+from bench.experiments.text_run import Settings, TextRun, bits_per_byte, scoring_windows
 from conftest import DATA
-from experiments.arms import ARMS, Arm
-from experiments.learner import UNSCORED
-from experiments.text import Corpus, encoded
-from experiments.text_run import Settings, TextRun, bits_per_byte, scoring_windows
 from language_model import main
 
 TINY = Settings(vocab_size=257, width=8, layers=1, context=8, batch_size=2, steps=10)

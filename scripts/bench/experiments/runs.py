@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 
-from experiments.arms import digest
+from bench.experiments.arms import digest
 from morphpiece.io.files import replacing
 
 Result = dict[str, Any]

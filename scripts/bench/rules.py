@@ -12,8 +12,8 @@ from pathlib import Path
 
 import tokenizers
 
-from measures import common
-from measures.common import heading, lines_of, row, token_count
+from bench import common
+from bench.common import heading, lines_of, row, token_count
 from morphpiece import MorphTable, Tokenizer
 from morphpiece.evaluation.measures import percent
 from morphpiece.portable.patterns import PATTERNS

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from measures import common
-from measures.common import heading, lines_of, row
+from bench import common
+from bench.common import heading, lines_of, row
 from morphpiece import Tokenizer
 
 

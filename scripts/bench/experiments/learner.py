@@ -6,7 +6,7 @@ import torch
 from torch.nn.functional import cross_entropy
 from transformers import GPT2Config, GPT2LMHeadModel
 
-from experiments.muon import Muon
+from bench.experiments.muon import Muon
 
 UNSCORED = -100
 """A target that is neither learned nor scored."""

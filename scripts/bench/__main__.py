@@ -1,7 +1,8 @@
 """Print the figures that the docs report, as Markdown.
 
 DATA is a folder of public data; docs/evaluation.md says what it holds. PARTS narrow a measurement
-down to some of its languages or sections.
+down to some of its languages or sections. `scripts/measure experiments --help` lists the
+measurements that train models.
 """
 
 from importlib import import_module
@@ -21,7 +22,7 @@ _SHARED = {"common", "long_text", "plain_job", "speed_worker"}
 @click.argument("parts", nargs=-1)
 def main(what: str, data: Path, parts: tuple[str, ...]) -> None:
     try:
-        import_module(f"measures.{what}").main(data, parts)
+        import_module(f"bench.{what}").main(data, parts)
     except MorphPieceError as error:
         raise click.ClickException(str(error)) from error
 

@@ -11,9 +11,9 @@ from statistics import mean
 
 import numpy as np
 
-from experiments.arms import Arm, digest
-from experiments.runs import Result, Runs, markdown_table, with_spread
-from experiments.text_run import Encoded, Settings, TextRun
+from bench.experiments.arms import Arm, digest
+from bench.experiments.runs import Result, Runs, markdown_table, with_spread
+from bench.experiments.text_run import Encoded, Settings, TextRun
 from morphpiece import MorphPieceError
 
 _HOLD_OUT_ONE_IN = 40

@@ -10,8 +10,8 @@ from pathlib import Path
 import regex
 import tokenizers
 
-from measures import common
-from measures.common import heading, lines_of, row, token_count
+from bench import common
+from bench.common import heading, lines_of, row, token_count
 from morphpiece import Tokenizer
 from morphpiece.core.alignment import Span
 from morphpiece.evaluation.measures import boundary_f1

@@ -5,9 +5,9 @@ import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from measures import common
-from measures.analyzer import guessing_f1, table_and_gold
-from measures.common import heading, lines_of, row
+from bench import common
+from bench.analyzer import guessing_f1, table_and_gold
+from bench.common import heading, lines_of, row
 from morphpiece import Analyzer, MorphTable
 from morphpiece.core.language import language_code
 from morphpiece.evaluation.measures import morpheme_f1, percent

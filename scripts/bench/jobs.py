@@ -14,10 +14,10 @@ from typing import Any
 import tokenizers
 from huggingface_hub import hf_hub_download
 
-from measures import common
-from measures.common import heading, lines_of, row
-from measures.long_text import sampled_documents
-from measures.speed import ROUNDS, documents_of
+from bench import common
+from bench.common import heading, lines_of, row
+from bench.long_text import sampled_documents
+from bench.speed import ROUNDS, documents_of
 from morphpiece import Tokenizer
 
 _TRAINING = """

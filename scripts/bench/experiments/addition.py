@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import torch
 
-from experiments.learner import UNSCORED, Learner, rate_share
-from experiments.runs import Result, Runs, markdown_table, with_spread
+from bench.experiments.learner import UNSCORED, Learner, rate_share
+from bench.experiments.runs import Result, Runs, markdown_table, with_spread
 from morphpiece import Tokenizer
 
 MODES = ("single", "r2l", "l2r", "learned")

@@ -4,8 +4,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from measures import common
-from measures.common import heading, lines_of, row
+from bench import common
+from bench.common import heading, lines_of, row
 from morphpiece import Tokenizer
 from morphpiece.evaluation.gold import read_gold
 from morphpiece.evaluation.measures import lower_case_words, percent, routes

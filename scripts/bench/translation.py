@@ -12,8 +12,8 @@ from pathlib import Path
 
 import sentencepiece
 
-from measures import common
-from measures.common import heading, lines_of, row
+from bench import common
+from bench.common import heading, lines_of, row
 from morphpiece import Tokenizer
 from morphpiece.evaluation.measures import percent
 

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from experiments.learner import COOLING_SHARE
-from experiments.runs import Result
+from bench.experiments.learner import COOLING_SHARE
+from bench.experiments.runs import Result
 
 _TITLES = ("bits per byte", "gap at equal steps, %", "gap at equal text, %")
 

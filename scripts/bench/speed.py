@@ -16,10 +16,10 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from measures import common
-from measures.common import heading, lines_of, row
-from measures.long_text import sampled_documents
-from measures.speed_worker import peak_megabytes
+from bench import common
+from bench.common import heading, lines_of, row
+from bench.long_text import sampled_documents
+from bench.speed_worker import peak_megabytes
 from morphpiece import MorphPieceError, Tokenizer, languages
 
 ROUNDS = 5

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import click
 
-from experiments import addition
-from experiments.arms import ArmTrainer
-from experiments.curves import draw_curves
-from experiments.runs import Runs, runs_in
-from experiments.text import Corpus, Experiment
-from experiments.text_run import Settings
+from bench.experiments import addition
+from bench.experiments.arms import ArmTrainer
+from bench.experiments.curves import draw_curves
+from bench.experiments.runs import Runs, runs_in
+from bench.experiments.text import Corpus, Experiment
+from bench.experiments.text_run import Settings
 from morphpiece import MorphPieceError, read_corpus
 
 _ROOT = Path(__file__).parents[2]
@@ -74,4 +74,4 @@ def arithmetic(runs: Runs, seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    main(prog_name="scripts/experiment")
+    main(prog_name="scripts/measure experiments")

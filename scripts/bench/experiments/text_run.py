@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from experiments.learner import UNSCORED, Learner, cooling_start, rate_share
-from experiments.runs import Result
+from bench.experiments.learner import UNSCORED, Learner, cooling_start, rate_share
+from bench.experiments.runs import Result
 
 _POINTS_ON_A_CURVE = 10
 

@@ -4,8 +4,8 @@ import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-from measures import common
-from measures.common import heading, lines_of, row, token_count
+from bench import common
+from bench.common import heading, lines_of, row, token_count
 from morphpiece import MorphTable, Tokenizer
 from morphpiece.evaluation.baselines import byte_level_bpe
 from morphpiece.evaluation.gold import read_gold

@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import mean
 from zlib import crc32
 
-from measures import common
-from measures.common import heading, lines_of, row, token_count
+from bench import common
+from bench.common import heading, lines_of, row, token_count
 from morphpiece import MorphTable, Tokenizer, languages, recipes
 from morphpiece.bundled import bundled_path
 from morphpiece.evaluation.gold import read_gold
@@ -18,6 +18,9 @@ from morphpiece.evaluation.measures import lower_case_words, percent, routes, st
 from morphpiece.evaluation.scores import score_tokenizer
 from morphpiece.evaluation.subjects import load_subject, our_subject
 from morphpiece.evaluation.treebank import treebank_scores
+from morphpiece.recipes.recipe import read_recipe
+from morphpiece.recipes.workspace import Workspace
+from morphpiece.table.rows import Inflection
 
 _ROOT = Path(__file__).parents[2]
 _TREEBANK_MEASURES = ("right_stem", "name_split", "name_stem", "collapse", "thin_stem")
@@ -107,15 +110,16 @@ def held_out(data: Path) -> None:
             recipe = shutil.copytree(_ROOT / "morphtables" / code, folder / code) / "recipe.toml"
             text = recipe.read_text("utf-8").replace("../../scripts", str(_ROOT / "scripts"))
             recipe.write_text(text, "utf-8")
-            (source,) = recipes.build(recipe, until="sources", allow_code=True)
-            header, *rows = source.read_text("utf-8").splitlines()
-            pairs = [(form, lemma) for lemma, form in (each.split("\t") for each in rows)]
+            rows = Workspace(read_recipe(recipe), folder / "cache").rows()
+            pairs = [(each.word, each.lemma) for each in rows if isinstance(each, Inflection)]
             held = {pair for pair in pairs if pair[0] != pair[1] and _is_held(pair[0])}
-            kept = [each for each, pair in zip(rows, pairs, strict=True) if pair not in held]
-            recipe.with_name("kept.tsv").write_text("\n".join([header, *kept]), "utf-8")
+            kept = [f"{lemma}\t{form}" for form, lemma in pairs if (form, lemma) not in held]
+            recipe.with_name("kept.tsv").write_text("\n".join(["lemma\tform", *kept]), "utf-8")
             section = re.compile(r"(?<=\[sources\.simplemma\]\n)(?:.+\n)+")
             recipe.write_text(section.sub('path = "kept.tsv"\n', text), "utf-8")
-            tokenizer = Tokenizer.load(recipes.build(recipe, allow_code=True)[-1])
+            tokenizer = Tokenizer.load(
+                recipes.build(recipe, until="tokenizer", allow_code=True)[-1]
+            )
             row(code, f"{len(held):,}", stem_sharing(sorted(held), cache(tokenizer.analyze)))
 
 

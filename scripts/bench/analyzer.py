@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from measures import common
-from measures.common import heading, lines_of, row
+from bench import common
+from bench.common import heading, lines_of, row
 from morphpiece import Analyzer, MorphTable
 from morphpiece.evaluation.gold import Gold, read_gold
 from morphpiece.evaluation.measures import percent
