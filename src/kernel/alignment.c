@@ -1,5 +1,9 @@
 #include "alignment.h"
 
+#include "hangul.h"
+
+enum { MAX_LETTERS = (MAX_UNIT_BYTES / 3 + 1) * MOST_SOUNDS }; /* a syllable has three bytes */
+
 typedef struct {
     const uint32_t *codes;
     uint32_t length;
@@ -19,14 +23,18 @@ static Letters from(Letters letters, uint32_t start) {
     return (Letters){letters.codes + start, letters.length - start};
 }
 
-static Letters plain_letters(Plain plain, Text text, uint32_t *codes) {
-    uint32_t length = 0;
+static inline Letters plain_letters(Plain plain, Text text, bool by_sounds, uint32_t *codes) {
+    uint32_t *out = codes;
     for (Character found; text.size; text = slice(text, found.size, text.size)) {
         found = first_character(text, false);
         bool is_small = found.code - 'a' < 26;
-        codes[length++] = is_small ? found.code : plain(found.code);
+        uint32_t code = is_small ? found.code : plain(found.code);
+        if (by_sounds)
+            out = add_sounds(code, out);
+        else
+            *out++ = code;
     }
-    return (Letters){codes, length};
+    return (Letters){codes, (uint32_t)(out - codes)};
 }
 
 static uint32_t shared_start(Letters a, Letters b) {
@@ -37,7 +45,7 @@ static uint32_t shared_start(Letters a, Letters b) {
 
 /* The length of the longest common subsequence. */
 static uint32_t shared_letters(Letters a, Letters b) {
-    uint16_t row[MAX_UNIT_BYTES + 1];
+    uint16_t row[MAX_LETTERS + 1];
     memset(row, 0, (b.length + 1) * sizeof *row);
     for (uint32_t i = 0; i < a.length; i++) {
         for (uint32_t j = 0, diagonal = 0; j < b.length; j++) {
@@ -71,7 +79,7 @@ static Split cheapest_split(Alignment *self, uint32_t morpheme, uint32_t start) 
     if (morpheme + 1 == self->count)
         return *known =
                    (Split){(uint16_t)edit_cost(letters, text), (uint16_t)(self->word.length + 1)};
-    uint32_t options[MAX_UNIT_BYTES + 1], best = NONE;
+    uint32_t options[MAX_LETTERS + 1], best = NONE;
     for (uint32_t end = 0; end <= text.length; end++)
         options[end] = edit_cost(letters, (Letters){text.codes, end}) << 16 | end;
     for (;;) {
@@ -85,16 +93,17 @@ static Split cheapest_split(Alignment *self, uint32_t morpheme, uint32_t start) 
     }
 }
 
-void align(Plain plain, Text word, const Text *morphemes, uint32_t count, uint32_t *ends) {
+static void find_ends(Plain plain, Text word, const Text *morphemes, uint32_t count, bool by_sounds,
+                      uint32_t *ends) {
     assert(count && count <= MAX_MORPHEMES && word.size <= MAX_UNIT_BYTES);
-    uint32_t codes[(1 + MAX_MORPHEMES) * MAX_UNIT_BYTES], *free_codes = codes;
-    Split splits[MAX_MORPHEMES * (MAX_UNIT_BYTES + 1)];
+    uint32_t codes[(1 + MAX_MORPHEMES) * MAX_LETTERS], *free_codes = codes;
+    Split splits[MAX_MORPHEMES * (MAX_LETTERS + 1)];
     Alignment self;
-    self.word = plain_letters(plain, word, free_codes);
+    self.word = plain_letters(plain, word, by_sounds, free_codes);
     free_codes += self.word.length;
     for (uint32_t at = 0; at < count; at++) {
         assert(morphemes[at].size <= MAX_UNIT_BYTES);
-        self.morphemes[at] = plain_letters(plain, morphemes[at], free_codes);
+        self.morphemes[at] = plain_letters(plain, morphemes[at], by_sounds, free_codes);
         free_codes += self.morphemes[at].length;
     }
     for (; count > 1; count--) {
@@ -111,4 +120,28 @@ void align(Plain plain, Text word, const Text *morphemes, uint32_t count, uint32
     self.splits = memset(splits, 0, count * (self.word.length + 1) * sizeof *splits);
     for (uint32_t at = 0, start = 0; at < count; at++)
         start = ends[at] = cheapest_split(&self, at, start).end - 1u;
+}
+
+static bool has_syllable(Text text) {
+    for (size_t at = 0; at < text.size; at++) {
+        if (text.bytes[at] >= 0xE0 &&
+            is_syllable(first_character(slice(text, at, text.size), false).code))
+            return true;
+    }
+    return false;
+}
+
+void align(Plain plain, Text word, const Text *morphemes, uint32_t count, uint32_t *ends) {
+    bool by_sounds = has_syllable(word);
+    find_ends(plain, word, morphemes, count, by_sounds, ends);
+    /* A syllable goes to the morpheme in which it starts. */
+    for (uint32_t at = 0, characters = 0, heard = 0; by_sounds && at < count; at++) {
+        for (; heard < ends[at]; characters++) {
+            uint32_t sounds[MOST_SOUNDS];
+            Character found = first_character(word, false);
+            heard += (uint32_t)(add_sounds(found.code, sounds) - sounds);
+            word = slice(word, found.size, word.size);
+        }
+        ends[at] = characters;
+    }
 }

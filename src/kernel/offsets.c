@@ -1,5 +1,7 @@
 #include "offsets.h"
 
+#include "hangul.h"
+
 static size_t characters_in(Text text) {
     size_t count = 0;
     for (size_t at = 0; at < text.size; at++) count += (text.bytes[at] & 0xC0) != 0x80;
@@ -32,18 +34,27 @@ static bool join_morphemes(const Vocabulary *vocabulary, const uint32_t *ids, si
     return word->count > 1;
 }
 
+static bool has_syllable_at(Text text, size_t place) {
+    for (; place; place--) text = slice(text, first_character(text, false).size, text.size);
+    return is_syllable(first_character(text, false).code);
+}
+
 static void split_word_spans(const Vocabulary *vocabulary, const uint32_t *ids, size_t count,
-                             const uint32_t *ends, uint32_t morphemes, size_t first, Span *spans) {
-    size_t at = first;
-    for (size_t token = 0, morpheme = 0; token < count; token++) {
-        size_t start = at, end = first + ends[MIN(morpheme, morphemes - 1)];
+                             Text form, const uint32_t *ends, uint32_t morphemes, size_t first,
+                             Span *spans) {
+    for (size_t token = 0, morpheme = 0, start = 0, at = 0; token < count; token++) {
+        size_t before = start, end = ends[MIN(morpheme, morphemes - 1)];
+        start = at;
         if (token + 1 < count && vocabulary->tokens[ids[token + 1]].kind == CONTINUATION) {
             at = MIN(at + characters_in(text_at(vocabulary->texts, ids[token])), end);
         } else if (vocabulary->tokens[ids[token]].kind <= CONTINUATION) {
             at = end;
             morpheme++;
         }
-        spans[token] = (Span){start, at};
+        /* An ending inside a Hangul syllable shares its span. */
+        if (start == at && before < start && vocabulary->tokens[ids[token]].kind == SUFFIX)
+            start -= has_syllable_at(form, at - 1);
+        spans[token] = (Span){first + start, first + at};
     }
 }
 
@@ -67,7 +78,7 @@ bool find_spans(Decoder *decoder, Plain plain, const uint32_t *ids, size_t count
             }
             Text spelled = {form.bytes, MIN(form.size, MAX_UNIT_BYTES)};
             align(plain, spelled, word.morphemes, word.count, ends);
-            split_word_spans(vocabulary, ids + start, end - start, ends, word.count, at,
+            split_word_spans(vocabulary, ids + start, end - start, spelled, ends, word.count, at,
                              spans + start);
             at = spans[end - 1].end;
             continue;

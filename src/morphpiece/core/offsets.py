@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from morphpiece.core.alignment import Span, align
 from morphpiece.core.decoder import WORD_KINDS, Word
+from morphpiece.core.hangul import has_syllable
 from morphpiece.core.model import Model
 from morphpiece.core.normalize import Normalizer
 from morphpiece.core.vocabulary import TAKES, Kind, Token, Vocabulary
@@ -19,7 +20,7 @@ def find_spans(model: Model, ids: list[int], at: int) -> list[Span]:
         follows = vocabulary.follows[group[-1]]
         if len(word.morphemes) > 1:
             form = model.morphology.spell(tuple(word.morphemes), word.variant)
-            spans += _split_word_spans(tokens, align(form, word.morphemes), at)
+            spans += _split_word_spans(tokens, form, word.morphemes, at)
         else:
             for token in tokens:
                 if token.kind is Kind.BYTE and token.data[0] & 0xC0 == 0x80:
@@ -46,16 +47,20 @@ def _groups(vocabulary: Vocabulary, ids: list[int]) -> Iterator[tuple[list[int],
         yield group, word
 
 
-def _split_word_spans(tokens: list[Token], aligned: Iterable[Span], at: int) -> Iterator[Span]:
-    ends = iter([at + end for _, end in aligned])
-    end = next(ends)
+def _split_word_spans(
+    tokens: list[Token], form: str, morphemes: list[str], first: int
+) -> Iterator[Span]:
+    ends = (end for _, end in align(form, morphemes))
+    start, at, end = 0, 0, next(ends)
     for token, following in zip(tokens, [*tokens[1:], None], strict=True):
-        start = at
+        before, start = start, at
         if following is not None and following.kind is Kind.CONTINUATION:
             at = min(at + len(token.text), end)
         elif token.kind in WORD_KINDS:
             at, end = end, next(ends, end)
-        yield start, at
+        if before < start == at and token.kind is Kind.SUFFIX and has_syllable(form[at - 1]):
+            start -= 1  # an ending inside a Hangul syllable shares its span
+        yield first + start, first + at
 
 
 def original_spans(normalizer: Normalizer, text: str, spans: list[Span], at: int) -> Iterator[Span]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from string import ascii_letters, digits, punctuation
 
+from morphpiece.core.hangul import has_syllable
 from morphpiece.core.pretokenize import Scanner, Unit, continued
 from morphpiece.core.vocabulary import Kind, Token
 
@@ -30,6 +31,8 @@ _DEEPEST = 8
 _STEM_COUNT = 2
 _LONGEST_LETTER = 4  # code points; a longer cluster is no one character, and may spell a secret
 _USUAL_SHARE = 1e-4
+_KOREAN_SHARE = 0.01
+_INITIALS, _VOWELS, _FINALS = range(0x1100, 0x1113), range(0x1161, 0x1176), range(0x11A8, 0x11C3)
 _WORD_KINDS = (Kind.STEM, Kind.CONTINUATION)
 _BLOCK_BITS = 7  # a script of India fills one block of 128 code points
 
@@ -109,6 +112,15 @@ def digit_sets(characters: Counter[Token]) -> list[Token]:
         for value in range(10)
         for kind in (Kind.OPENING, Kind.SEPARATOR)
     ]
+
+
+def jamo(characters: Counter[Token]) -> list[Token]:
+    """The letters of decomposed Hangul, as macOS writes it, if the corpus is Korean in part."""
+    syllables = sum(count for token, count in characters.items() if has_syllable(token.text))
+    if syllables <= _KOREAN_SHARE * characters.total():
+        return []
+    inner = (Token(Kind.CONTINUATION, chr(code)) for code in chain(_INITIALS, _VOWELS, _FINALS))
+    return [*inner, *(Token(Kind.STEM, chr(code)) for code in _INITIALS)]
 
 
 def count_clusters(

@@ -36,6 +36,7 @@ from morphpiece.training.alphabet import (
     count_clusters,
     digit_sets,
     first_floor,
+    jamo,
     likely_clusters,
     precomposed,
     second_floor,
@@ -151,6 +152,7 @@ def select_tokens(
     alphabet = _ranked(characters + clusters)
     chosen.take((token for token in alphabet if characters[token] > 1 or token in clusters), 1 / 2)
     chosen.take(unclaimed(capitals(characters) + digit_sets(characters)), 1 / 20)
+    chosen.take(jamo(characters), 1 / 10)
     chosen.take(precomposed(clusters), _SHARE_OF_LIKELY_CLUSTERS)
     likely = [token for token in likely_clusters(clusters) if token not in clusters]
     chosen.take(likely[: _unseen_clusters(clusters)], _SHARE_OF_LIKELY_CLUSTERS)
