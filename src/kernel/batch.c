@@ -1,11 +1,10 @@
-#define _DEFAULT_SOURCE
 #include "batch.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
-enum { SHARE_LENGTH = 32 << 10, MAX_THREADS = 256, PATIENCE_NANOSECONDS = 50 * 1000 * 1000 };
+#include "system.h"
+
+enum { SHARE_LENGTH = 32 << 10, MAX_THREADS = 256, PATIENCE_MILLISECONDS = 50 };
 
 /* Consecutive parts that one worker encodes, and where their ids lie in its buffer. */
 typedef struct {
@@ -17,16 +16,14 @@ typedef struct {
 typedef struct {
     Batch *batch;
     Share *shares;
-    size_t share_count, next_share, running;
+    size_t share_count, next_share;
     bool failed;
-    pthread_mutex_t lock;
-    pthread_cond_t finished;
 } Job;
 
 typedef struct {
     Job *job;
     Encoder *encoder;
-    pthread_t thread;
+    Thread *thread;
 } Worker;
 
 static bool has_failed(void *job) {
@@ -59,31 +56,15 @@ static void work(Job *job, Encoder *encoder) {
     put_cache_down(encoder);
 }
 
-static void *work_on_thread(void *context) {
+static void work_on_thread(void *context) {
     Worker *worker = context;
-    Job *job = worker->job;
-    work(job, worker->encoder);
-    pthread_mutex_lock(&job->lock);
-    job->running--;
-    pthread_cond_signal(&job->finished);
-    pthread_mutex_unlock(&job->lock);
-    return NULL;
+    work(worker->job, worker->encoder);
 }
 
-/* Another thread may be deep in one long text, and Ctrl-C must still end the batch. */
-static void wait_for_others(Job *job) {
-    pthread_mutex_lock(&job->lock);
-    while (job->running) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += PATIENCE_NANOSECONDS;
-        until.tv_sec += until.tv_nsec / 1000000000;
-        until.tv_nsec %= 1000000000;
-        if (pthread_cond_timedwait(&job->finished, &job->lock, &until) != 0) {
-            has_failed_or_is_interrupted(job);
-        }
-    }
-    pthread_mutex_unlock(&job->lock);
+/* The thread may be deep in one long text, and Ctrl-C must still end the batch. */
+static void wait_for(const Worker *worker) {
+    while (!join_thread(worker->thread, PATIENCE_MILLISECONDS))
+        has_failed_or_is_interrupted(worker->job);
 }
 
 static size_t text_length(Part part) { return part.encoding == ONE_ID ? 0 : part.length; }
@@ -129,19 +110,14 @@ static bool start_worker(Job *job, Worker *worker, size_t workers, bool on_this_
     /* A guess of an id for three characters, which spares most of the growing. */
     bool started =
         buffer_reserve(&encoder->ids, job->batch->length / workers / 3 * sizeof(uint32_t) + 1);
-    if (started && !on_this_thread) {
-        pthread_mutex_lock(&job->lock);
-        started = pthread_create(&worker->thread, NULL, work_on_thread, worker) == 0;
-        job->running += started;
-        pthread_mutex_unlock(&job->lock);
-    }
+    if (started && !on_this_thread)
+        started = (worker->thread = start_thread(work_on_thread, worker)) != NULL;
     if (!started) encoder_free(encoder);
     return started;
 }
 
 bool encode_batch(Batch *batch) {
-    Job job = {
-        .batch = batch, .lock = PTHREAD_MUTEX_INITIALIZER, .finished = PTHREAD_COND_INITIALIZER};
+    Job job = {.batch = batch};
     if (!(job.shares = calloc(batch->length / SHARE_LENGTH + 1, sizeof(Share)))) return false;
     cut_into_shares(&job);
 
@@ -150,10 +126,8 @@ bool encode_batch(Batch *batch) {
     wanted += wanted == 0;
     while (count < wanted && start_worker(&job, &workers[count], wanted, count == 0)) count++;
     if (count) work(&job, workers[0].encoder);
-    wait_for_others(&job);
-    for (size_t at = 1; at < count; at++) pthread_join(workers[at].thread, NULL);
+    for (size_t at = 1; at < count; at++) wait_for(&workers[at]);
 
-    assert(!job.running);
     bool done = count && !job.failed;
     if (done && count == 1) {
         batch->ids = workers[0].encoder->ids;

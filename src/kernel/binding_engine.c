@@ -1,8 +1,8 @@
-/* The type Engine, which runs a tokenizer. */
-#include "binding.h"
+#include "binding_engine.h"
 
 #include "batch.h"
 #include "dropout.h"
+#include "objects.h"
 #include "offsets.h"
 
 /* Shorter text is encoded with the GIL held, which is quicker than letting it go. */
@@ -23,28 +23,16 @@ static int ids_get_buffer(PyObject *self, Py_buffer *view, int flags) {
 
 static void ids_free(PyObject *self) {
     buffer_free(&((Ids *)self)->buffer);
-    Py_TYPE(self)->tp_free(self);
+    free_object(self);
 }
 
-PyTypeObject IdsType = {
-    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "morphpiece._kernel.Ids",
-    .tp_basicsize = sizeof(Ids),
-    .tp_dealloc = ids_free,
-    .tp_as_buffer = &(PyBufferProcs){ids_get_buffer, NULL},
-};
+PyType_Spec ids_spec = {
+    .name = "morphpiece._kernel.Ids",
+    .basicsize = sizeof(Ids),
+    .flags = TYPE_FLAGS | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+    .slots = (PyType_Slot[]){{Py_tp_dealloc, ids_free}, {Py_bf_getbuffer, ids_get_buffer}, {0}}};
 
 /* Engine */
-
-typedef struct {
-    PyObject_HEAD
-    Pool pool;
-    Model model;
-    Keeper keeper;
-    /* These are used only under the GIL. */
-    Encoder *encoder;
-    Decoder *decoder;
-    PyObject **integers;
-} Engine;
 
 static void load_engine(Loader *loader, void *target, const Settings *settings) {
     Engine *self = target;
@@ -65,11 +53,11 @@ static PyObject *engine_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
                           &fallback, &sources, &simd, &cache_bytes)) {
         return NULL;
     }
-    uint32_t count = (uint32_t)PyTuple_GET_SIZE(list);
+    uint32_t count = (uint32_t)PyTuple_Size(list);
     Search *searches = NEW(Search, (size_t)count + 1);
-    PyObject *self = searches ? type->tp_alloc(type, 0) : PyErr_NoMemory();
+    PyObject *self = searches ? PyType_GenericAlloc(type, 0) : PyErr_NoMemory();
     for (uint32_t at = 0; self && at < count; at++) {
-        if (!parse_search(PyTuple_GET_ITEM(list, at), &searches[at])) Py_CLEAR(self);
+        if (!parse_search(PyTuple_GetItem(list, at), &searches[at])) Py_CLEAR(self);
     }
     Settings settings = {searches,           count, (uint32_t)sources,  (DigitMode)digits,
                          (Fallback)fallback, simd,  (size_t)cache_bytes};
@@ -91,16 +79,11 @@ static void engine_free(PyObject *object) {
     }
     release_cache(self->keeper.current);
     pool_free(&self->pool);
-    Py_TYPE(object)->tp_free(object);
+    free_object(object);
 }
 
 static bool parse_id(const Engine *self, PyObject *number, uint32_t *id) {
     if (!PyLong_Check(number)) return PyErr_Format(PyExc_TypeError, "an id is an int");
-#if PY_VERSION_HEX < 0x030C0000
-    /* A call for each id would be a tenth of decoding. */
-    if (Py_SIZE(number) == 1) *id = ((PyLongObject *)number)->ob_digit[0];
-    if (Py_SIZE(number) == 1 && *id < self->model.vocabulary.texts.count) return true;
-#endif
     int overflow;
     long value = PyLong_AsLongAndOverflow(number, &overflow);
     *id = (uint32_t)value;
@@ -108,21 +91,34 @@ static bool parse_id(const Engine *self, PyObject *number, uint32_t *id) {
            PyErr_Format(PyExc_IndexError, "no such id");
 }
 
-static bool parse_part(const Engine *self, PyObject *object, Part *part) {
-    if (PyUnicode_Check(object)) {
-#if PY_VERSION_HEX < 0x030C0000
-        if (PyUnicode_READY(object) < 0) return false;
-#endif
-        Encoding encoding =
-            PyUnicode_IS_ASCII(object) ? RAW_BYTES : (Encoding)PyUnicode_KIND(object);
-        *part = (Part){encoding, PyUnicode_DATA(object), (size_t)PyUnicode_GET_LENGTH(object)};
-    } else if (PyBytes_Check(object)) {
-        *part = (Part){RAW_BYTES, PyBytes_AS_STRING(object), (size_t)PyBytes_GET_SIZE(object)};
-    } else {
-        uint32_t id = 0;
-        if (!parse_id(self, object, &id)) return false;
-        *part = (Part){ONE_ID, NULL, id};
+/* A string that cannot be read in place is copied. `*copies` is made to keep the copy alive. */
+static bool copy_text(PyObject *string, Part *part, PyObject **copies) {
+    if (!*copies && !(*copies = PyList_New(0))) return false;
+    PyObject *copy = PyUnicode_AsUTF8String(string);
+    if (copy) {
+        *part = (Part){RAW_BYTES, PyBytes_AsString(copy), (size_t)PyBytes_Size(copy)};
+    } else if (PyErr_ExceptionMatches(PyExc_UnicodeEncodeError)) { /* it has a surrogate */
+        PyErr_Clear();
+        Py_ssize_t length = PyUnicode_GetLength(string);
+        if (!(copy = PyBytes_FromStringAndSize(NULL, length * UCS4))) return false;
+        Py_UCS4 *codes = PyUnicode_AsUCS4(string, (Py_UCS4 *)PyBytes_AsString(copy), length, false);
+        *part = (Part){UCS4, codes, (size_t)length};
     }
+    bool copied = copy && part->data && PyList_Append(*copies, copy) == 0;
+    Py_XDECREF(copy);
+    return copied;
+}
+
+static bool parse_part(const Engine *self, PyObject *object, Part *part, PyObject **copies) {
+    if (LIKELY(text_in_place(object, part))) return true;
+    if (is_string(object)) return copy_text(object, part, copies);
+    if (PyBytes_Check(object)) {
+        *part = (Part){RAW_BYTES, PyBytes_AsString(object), (size_t)Py_SIZE(object)};
+        return true;
+    }
+    uint32_t id = 0;
+    if (!parse_id(self, object, &id)) return false;
+    *part = (Part){ONE_ID, NULL, id};
     return true;
 }
 
@@ -153,25 +149,22 @@ static bool run_without_gil(Engine *self, Batch *batch) {
 static PyObject *new_id_list(Engine *self, const uint32_t *ids, size_t count) {
     for (size_t at = 0; at < MIN(count, AHEAD); at++)
         __builtin_prefetch(self->integers[ids[at]], 1);
-    PyObject *list = PyList_New((Py_ssize_t)count);
+    PyObject *list = PyList_New((Py_ssize_t)count), **items = list ? items_in_place(list) : NULL;
     for (size_t at = 0; list && at < count; at++) {
         if (at + AHEAD < count) __builtin_prefetch(self->integers[ids[at + AHEAD]], 1);
         assert(ids[at] < self->model.vocabulary.texts.count);
         PyObject **integer = &self->integers[ids[at]];
         if (!*integer) *integer = PyLong_FromUnsignedLong(ids[at]);
         if (*integer)
-            PyList_SET_ITEM(list, at, Py_NewRef(*integer));
+            put_item(list, items, at, Py_NewRef(*integer));
         else
             Py_CLEAR(list);
     }
     return list;
 }
 
-static PyObject *engine_encode(PyObject *object, PyObject *text) {
-    Engine *self = (Engine *)object;
-    Part part;
+static PyObject *encode_to_list(Engine *self, Part part) {
     int64_t end;
-    if (!parse_part(self, text, &part)) return NULL;
     Batch batch = {.parts = &part, .count = 1, .threads = 1, .ends = &end};
     if (part.length > SHORT_TEXT) {
         if (!run_without_gil(self, &batch)) return NULL;
@@ -190,32 +183,42 @@ static PyObject *engine_encode(PyObject *object, PyObject *text) {
     return list;
 }
 
+static PyObject *engine_encode(PyObject *object, PyObject *text) {
+    Engine *self = (Engine *)object;
+    Part part;
+    PyObject *copies = NULL;
+    PyObject *list = parse_part(self, text, &part, &copies) ? encode_to_list(self, part) : NULL;
+    Py_XDECREF(copies);
+    return list;
+}
+
 static PyObject *engine_encode_batch(PyObject *object, PyObject *args) {
     Engine *self = (Engine *)object;
-    PyObject *sequence;
+    PyObject *sequence, *copies = NULL;
     Py_ssize_t threads;
     if (!PyArg_ParseTuple(args, "On", &sequence, &threads)) return NULL;
     PyObject *texts = PySequence_Tuple(sequence); /* keeps them alive while the GIL is released */
     if (!texts) return NULL;
-    size_t count = (size_t)PyTuple_GET_SIZE(texts);
+    size_t count = (size_t)PyTuple_Size(texts);
     Part *parts = NEW(Part, count + 1);
     PyObject *ends = parts ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(count * sizeof(int64_t)))
                            : PyErr_NoMemory();
-    Ids *ids = ends ? (Ids *)IdsType.tp_alloc(&IdsType, 0) : NULL;
+    Ids *ids = ends ? (Ids *)PyType_GenericAlloc(IdsType, 0) : NULL;
     bool done = ids != NULL;
     for (size_t at = 0; done && at < count; at++)
-        done = parse_part(self, PyTuple_GET_ITEM(texts, at), &parts[at]);
+        done = parse_part(self, PyTuple_GetItem(texts, (Py_ssize_t)at), &parts[at], &copies);
     if (done) {
         Batch batch = {.parts = parts,
                        .count = count,
                        .threads = (size_t)threads,
-                       .ends = (int64_t *)PyBytes_AS_STRING(ends)};
+                       .ends = (int64_t *)PyBytes_AsString(ends)};
         done = run_without_gil(self, &batch);
         ids->buffer = batch.ids;
     }
     PyObject *result = done ? PyTuple_Pack(2, ids, ends) : NULL;
-    Py_XDECREF(ids);
+    Py_XDECREF((PyObject *)ids);
     Py_XDECREF(ends);
+    Py_XDECREF(copies);
     Py_DECREF(texts);
     free(parts);
     return result;
@@ -240,15 +243,15 @@ static PyObject *engine_sample(PyObject *object, PyObject *args) {
     unsigned long long chance, seed, stride;
     if (!PyArg_ParseTuple(args, "y*y*(KKK)", &ids, &ends, &chance, &seed, &stride)) return NULL;
     PyObject *new_ends = PyBytes_FromStringAndSize(NULL, ends.len), *result = NULL;
-    Ids *new_ids = new_ends ? (Ids *)IdsType.tp_alloc(&IdsType, 0) : NULL;
+    Ids *new_ids = new_ends ? (Ids *)PyType_GenericAlloc(IdsType, 0) : NULL;
     if (new_ids) {
         PyThreadState *thread = ids.len > SHORT_TEXT ? PyEval_SaveThread() : NULL;
         bool done = sample_all((Engine *)object, (Dropout){chance, seed, stride}, &ids, &ends,
-                               &new_ids->buffer, (int64_t *)PyBytes_AS_STRING(new_ends));
+                               &new_ids->buffer, (int64_t *)PyBytes_AsString(new_ends));
         if (thread) PyEval_RestoreThread(thread);
         result = done ? PyTuple_Pack(2, new_ids, new_ends) : PyErr_NoMemory();
     }
-    Py_XDECREF(new_ids);
+    Py_XDECREF((PyObject *)new_ids);
     Py_XDECREF(new_ends);
     PyBuffer_Release(&ids);
     PyBuffer_Release(&ends);
@@ -258,9 +261,15 @@ static PyObject *engine_sample(PyObject *object, PyObject *args) {
 /* Ids from users: a list, or a row of integers such as a NumPy array. */
 
 static bool copy_listed_ids(const Engine *self, PyObject *list, uint32_t *ids, size_t count) {
+    PyObject **items = items_in_place(list);
+    Layout known = layout; /* a copy stays in registers */
+    uint32_t limit = self->model.vocabulary.texts.count;
     for (size_t at = 0; at < count; at++) {
-        prefetch(PyList_GET_ITEM(list, MIN(at + AHEAD, count - 1)));
-        if (!parse_id(self, PyList_GET_ITEM(list, at), &ids[at])) return false;
+        if (LIKELY(items)) {
+            prefetch(items[MIN(at + AHEAD, count - 1)]);
+            if (LIKELY(number_in_place(&known, items[at], &ids[at]) && ids[at] < limit)) continue;
+        }
+        if (!parse_id(self, PyList_GetItem(list, (Py_ssize_t)at), &ids[at])) return false;
     }
     return true;
 }
@@ -282,6 +291,7 @@ static bool copy_row_of_ids(const Engine *self, const Py_buffer *row, uint32_t *
         case 'i': COPY(int);
         case 'I': COPY(unsigned);
         case 'l': COPY(long);
+        case 'L': COPY(unsigned long); /* NumPy's uint32, on Windows */
         case 'q': COPY(long long);
         default: return PyErr_Format(PyExc_TypeError, "an id is an int");
     }
@@ -294,7 +304,7 @@ static uint32_t *parse_ids(const Engine *self, PyObject *given, size_t *count) {
     bool is_list = PyList_Check(given);
     if (!is_list && PyObject_GetBuffer(given, &row, PyBUF_RECORDS_RO) < 0) return NULL;
     bool parsed = is_list || row.ndim == 1 || PyErr_Format(PyExc_TypeError, "ids are one row");
-    *count = !parsed ? 0 : (size_t)(is_list ? PyList_GET_SIZE(given) : row.shape[0]);
+    *count = !parsed ? 0 : (size_t)(is_list ? PyList_Size(given) : row.shape[0]);
     uint32_t *ids = NEW(uint32_t, *count + 1);
     parsed = parsed && (ids || PyErr_NoMemory()) &&
              (is_list ? copy_listed_ids(self, given, ids, *count)
@@ -323,32 +333,20 @@ static PyObject *engine_decode(PyObject *object, PyObject *args) {
     return result;
 }
 
-/* Python has the Unicode tables, so it is asked once for each letter. An error stays set. */
-static uint32_t plain_letter(uint32_t code) {
-    static uint32_t known[MAX_CODE_POINT + 1];
-    if (LIKELY(known[code]) || PyErr_Occurred()) return known[code];
-    PyObject *module = PyImport_ImportModule("morphpiece.core.letters");
-    PyObject *letter = module ? PyObject_CallMethod(module, "plain", "C", (int)code) : NULL;
-    if (letter) known[code] = PyUnicode_ReadChar(letter, 0);
-    Py_XDECREF(module);
-    Py_XDECREF(letter);
-    return known[code];
-}
-
 static PyObject *new_span_list(const Span *spans, size_t count) {
     PyObject *list = PyList_New((Py_ssize_t)count), *end = NULL;
+    PyObject **items = list ? items_in_place(list) : NULL;
     for (size_t at = 0; list && at < count; at++) {
         bool adjoins = at && spans[at].start == spans[at - 1].end;
         PyObject *start = adjoins ? Py_NewRef(end) : PyLong_FromSize_t(spans[at].start);
-        PyObject *span = PyTuple_New(2);
         end = PyLong_FromSize_t(spans[at].end);
-        if (start && end && span) {
-            PyTuple_SET_ITEM(span, 0, start);
-            PyTuple_SET_ITEM(span, 1, end);
+        PyObject *span = start && end ? PyTuple_Pack(2, start, end) : NULL;
+        Py_XDECREF(start);
+        Py_XDECREF(end);
+        if (span) {
             PyObject_GC_UnTrack(span); /* as the collector would, the first time it looked */
-            PyList_SET_ITEM(list, at, span);
+            put_item(list, items, at, span);
         } else {
-            Py_XDECREF(start), Py_XDECREF(end), Py_XDECREF(span);
             Py_CLEAR(list);
         }
     }
@@ -372,104 +370,28 @@ static PyObject *engine_spans(PyObject *object, PyObject *args) {
     return list;
 }
 
-/* Where each morpheme ends in the word. False if it has no reading, or on an error. */
-static bool read_and_align(Engine *self, PyObject *argument, Reading *reading, uint32_t *ends) {
-    const Morphology *morphology = &self->model.morphology;
-    uint8_t bytes[MAX_WORD_BYTES + PADDING] = {0};
-    Text word, letters[MAX_MORPHEMES] = {0};
-    if (!parse_word(argument, bytes, &word) ||
-        !read_word(morphology, word, &self->encoder->lattice, reading))
-        return false;
-    const Morphemes *morphemes = &reading->morphemes;
-    for (uint32_t at = 0; at < morphemes->count; at++)
-        letters[at] = bare(text_at(morphology->lookup.morphemes, morphemes->numbers[at]));
-    align(plain_letter, reading->form, letters, morphemes->count, ends);
-    return !PyErr_Occurred();
-}
-
-static PyObject *engine_surfaces(PyObject *object, PyObject *argument) {
-    Reading reading;
-    uint32_t ends[MAX_MORPHEMES];
-    if (!read_and_align((Engine *)object, argument, &reading, ends))
-        return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
-    PyObject *list = PyList_New(reading.morphemes.count);
-    for (uint32_t at = 0; list && at < reading.morphemes.count; at++) {
-        PyObject *surface = PyUnicode_Substring(argument, at ? ends[at - 1] : 0, ends[at]);
-        if (!surface || PyList_SetItem(list, at, surface) < 0) Py_CLEAR(list);
-    }
-    return list;
-}
-
-/* Words have few spans between them, so each is made once. The reference is borrowed. */
-static PyObject *word_span(uint32_t start, uint32_t end) {
-    static PyObject *known[MAX_WORD_CHARACTERS + 1][MAX_WORD_CHARACTERS + 1];
-    assert(start <= end && end <= MAX_WORD_CHARACTERS);
-    if (!known[start][end]) known[start][end] = Py_BuildValue("II", start, end);
-    return known[start][end];
-}
-
-static PyObject *engine_analyze(PyObject *object, PyObject *argument) {
-    Engine *self = (Engine *)object;
-    Reading reading;
-    uint32_t ends[MAX_MORPHEMES];
-    if (!read_and_align(self, argument, &reading, ends))
-        return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
-    const Morphemes *morphemes = &reading.morphemes;
-    PyObject *spans = PyTuple_New(morphemes->count);
-    for (uint32_t at = 0; spans && at < morphemes->count; at++) {
-        PyObject *span = word_span(at ? ends[at - 1] : 0, ends[at]);
-        if (!span || PyTuple_SetItem(spans, at, Py_NewRef(span)) < 0) Py_CLEAR(spans);
-    }
-    if (!spans) return NULL;
-    Texts names = self->model.morphology.lookup.morphemes;
-    return Py_BuildValue("NNN", new_morphemes(names, morphemes->numbers, morphemes->count), spans,
-                         PyBool_FromLong(reading.from_table));
-}
-
-static PyObject *engine_read(PyObject *object, PyObject *argument) {
-    Engine *self = (Engine *)object;
-    const Morphology *morphology = &self->model.morphology;
-    uint8_t bytes[MAX_WORD_BYTES + PADDING] = {0};
-    Text word;
-    Reading reading;
-    if (!parse_word(argument, bytes, &word)) return NULL;
-    if (!read_word(morphology, word, &self->encoder->lattice, &reading)) Py_RETURN_NONE;
-    const Morphemes *morphemes = &reading.morphemes;
-    return Py_BuildValue(
-        "NNNNI", new_morphemes(morphology->lookup.morphemes, morphemes->numbers, morphemes->count),
-        PyBool_FromLong(reading.from_table), new_string(reading.form),
-        reading.marker == NONE ? Py_NewRef(Py_None) : PyLong_FromUnsignedLong(reading.marker),
-        morphemes->variant);
-}
-
-static PyObject *engine_remembers(PyObject *object, PyObject *argument) {
-    uint8_t bytes[MAX_WORD_BYTES + PADDING] = {0};
-    Text word;
-    if (!parse_word(argument, bytes, &word)) return NULL;
-    Cache *cache = take_cache(&((Engine *)object)->keeper, NULL, 0);
-    bool found = cache_find(cache, STEM, word);
-    release_cache(cache);
-    return PyBool_FromLong(found);
-}
-
 static PyObject *engine_name(PyObject *Py_UNUSED(self), void *Py_UNUSED(closure)) {
     return PyUnicode_FromString("c");
 }
 
-PyTypeObject EngineType = {
-    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "morphpiece._kernel.Engine",
-    .tp_basicsize = sizeof(Engine),
-    .tp_new = engine_new,
-    .tp_dealloc = engine_free,
-    .tp_getset = (PyGetSetDef[]){{.name = "name", .get = engine_name}, {0}},
-    .tp_methods = (PyMethodDef[]){{"encode", engine_encode, METH_O, NULL},
-                                  {"encode_batch", engine_encode_batch, METH_VARARGS, NULL},
-                                  {"sample", engine_sample, METH_VARARGS, NULL},
-                                  {"decode", engine_decode, METH_VARARGS, NULL},
-                                  {"spans", engine_spans, METH_VARARGS, NULL},
-                                  {"surfaces", engine_surfaces, METH_O, NULL},
-                                  {"analyze", engine_analyze, METH_O, NULL},
-                                  {"read", engine_read, METH_O, NULL},
-                                  {"remembers", engine_remembers, METH_O, NULL},
-                                  {0}},
-};
+static PyMethodDef engine_methods[] = {{"encode", engine_encode, METH_O, NULL},
+                                       {"encode_batch", engine_encode_batch, METH_VARARGS, NULL},
+                                       {"sample", engine_sample, METH_VARARGS, NULL},
+                                       {"decode", engine_decode, METH_VARARGS, NULL},
+                                       {"spans", engine_spans, METH_VARARGS, NULL},
+                                       {"surfaces", engine_surfaces, METH_O, NULL},
+                                       {"analyze", engine_analyze, METH_O, NULL},
+                                       {"read", engine_read, METH_O, NULL},
+                                       {"remembers", engine_remembers, METH_O, NULL},
+                                       {0}};
+
+PyType_Spec engine_spec = {
+    .name = "morphpiece._kernel.Engine",
+    .basicsize = sizeof(Engine),
+    .flags = TYPE_FLAGS,
+    .slots = (PyType_Slot[]){
+        {Py_tp_new, engine_new},
+        {Py_tp_dealloc, engine_free},
+        {Py_tp_getset, (PyGetSetDef[]){{.name = "name", .get = engine_name}, {0}}},
+        {Py_tp_methods, engine_methods},
+        {0}}};

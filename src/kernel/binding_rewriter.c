@@ -24,7 +24,7 @@ static void load_rewriter(Loader *loader, void *target, const Settings *Py_UNUSE
 static PyObject *rewriter_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
     PyObject *arrays;
     if (!PyArg_ParseTuple(args, "O!", &PyDict_Type, &arrays)) return NULL;
-    PyObject *self = type->tp_alloc(type, 0);
+    PyObject *self = PyType_GenericAlloc(type, 0);
     if (self && !load_arrays(arrays, &((Rewriter *)self)->pool, load_rewriter, self, NULL))
         Py_CLEAR(self);
     return self;
@@ -33,7 +33,7 @@ static PyObject *rewriter_new(PyTypeObject *type, PyObject *args, PyObject *Py_U
 static void rewriter_free(PyObject *self) {
     free(((Rewriter *)self)->letters);
     pool_free(&((Rewriter *)self)->pool);
-    Py_TYPE(self)->tp_free(self);
+    free_object(self);
 }
 
 /* Python knows how to fold, so it is asked once for each letter. An error stays set. */
@@ -86,7 +86,7 @@ static PyObject *rewriter_simple_words(PyObject *object, PyObject *args) {
     for (Py_ssize_t at = 0, count = PyList_Size(list); done && at < count; at++) {
         PyObject *string = PyList_GetItem(list, at);
         Word word;
-        if (PyUnicode_Check(string) && fold(self, fold_letter, string, &word)) {
+        if (is_string(string) && fold(self, fold_letter, string, &word)) {
             done = (string = new_rewritten(self, &word)) && PyList_SetItem(list, at, string) == 0;
         } else {
             PyObject *place = PyErr_Occurred() ? NULL : PyLong_FromSsize_t(at);
@@ -110,12 +110,14 @@ static PyObject *rewriter_folded_word(PyObject *object, PyObject *string) {
     return new_rewritten((Rewriter *)object, &word);
 }
 
-PyTypeObject RewriterType = {
-    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "morphpiece._kernel.Rewriter",
-    .tp_basicsize = sizeof(Rewriter),
-    .tp_new = rewriter_new,
-    .tp_dealloc = rewriter_free,
-    .tp_methods = (PyMethodDef[]){{"simple_words", rewriter_simple_words, METH_VARARGS, NULL},
-                                  {"folded_word", rewriter_folded_word, METH_O, NULL},
-                                  {0}},
-};
+PyType_Spec rewriter_spec = {
+    .name = "morphpiece._kernel.Rewriter",
+    .basicsize = sizeof(Rewriter),
+    .flags = TYPE_FLAGS,
+    .slots = (PyType_Slot[]){
+        {Py_tp_new, rewriter_new},
+        {Py_tp_dealloc, rewriter_free},
+        {Py_tp_methods, (PyMethodDef[]){{"simple_words", rewriter_simple_words, METH_VARARGS, NULL},
+                                        {"folded_word", rewriter_folded_word, METH_O, NULL},
+                                        {0}}},
+        {0}}};

@@ -1,6 +1,6 @@
 #include "keeper.h"
 
-#include <pthread.h>
+#include "system.h"
 
 enum {
     LEAST_BITS = 10,
@@ -10,16 +10,6 @@ enum {
     INPUT_BYTES_PER_SLOT = 10,
     SLOTS_PER_ROOT_OF_BYTES = 100,
 };
-
-/* One lock serves all tokenizers, so that a forked child can be given it unlocked. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void take_lock(void) { pthread_mutex_lock(&lock); }
-static void release_lock(void) { pthread_mutex_unlock(&lock); }
-
-__attribute__((constructor)) static void prepare_for_forks(void) {
-    pthread_atfork(take_lock, release_lock, release_lock);
-}
 
 static Cache *new_cache(const Keeper *keeper, unsigned bits) {
     Cache *cache = cache_new(bits, bits == keeper->most_bits);

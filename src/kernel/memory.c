@@ -1,38 +1,24 @@
-#define _DEFAULT_SOURCE
 #include "memory.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
+#include "system.h"
 
-/* Huge pages spare most page faults and TLB misses. */
-static void ask_for_huge_pages(void *start, size_t size) {
-#ifdef MADV_HUGEPAGE
-    size_t into_page = (uintptr_t)start % PAGE;
-    if (size >= HUGE_PAGE)
-        madvise((void *)((uintptr_t)start - into_page), size + into_page, MADV_HUGEPAGE);
-#else
-    (void)start, (void)size;
-#endif
-}
+static bool is_mapped(size_t size) { return size >= HUGE_PAGE && !MORPHPIECE_SANITIZE; }
 
 void *table_allocate(size_t size) {
-    void *table;
-    if (size < HUGE_PAGE || MORPHPIECE_SANITIZE) {
-        return posix_memalign(&table, CACHE_LINE, size ? size : 1) ? NULL : memset(table, 0, size);
-    }
-    table = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (table == MAP_FAILED) return NULL;
+    void *table = is_mapped(size) ? map_pages(size) : allocate_aligned(MAX(size, 1));
+    if (!table) return NULL;
+    if (!is_mapped(size)) return memset(table, 0, size);
     ask_for_huge_pages(table, size);
     return table;
 }
 
 void table_free(void *table, size_t size) {
-    if (size < HUGE_PAGE || MORPHPIECE_SANITIZE) {
-        free(table);
+    if (!is_mapped(size)) {
+        free_aligned(table);
     } else if (table) {
-        munmap(table, size);
+        unmap_pages(table, size);
     }
 }
 

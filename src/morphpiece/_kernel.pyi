@@ -6,6 +6,8 @@ from morphpiece.core.dropout import Dropout
 from morphpiece.core.fst import Search
 from morphpiece.io.arrays import Arrays
 
+reads_in_place: bool
+
 class Engine:
     name: str
     def __init__(

@@ -1,0 +1,24 @@
+/* The type Engine, which runs a tokenizer. */
+#pragma once
+
+#include "binding.h"
+#include "decode.h"
+#include "encode.h"
+
+typedef struct {
+    PyObject_HEAD
+    Pool pool;
+    Model model;
+    Keeper keeper;
+    /* These are used only under the GIL. */
+    Encoder *encoder;
+    Decoder *decoder;
+    PyObject **integers;
+} Engine;
+
+/* In binding_words.c */
+uint32_t plain_letter(uint32_t code);
+PyObject *engine_surfaces(PyObject *self, PyObject *word);
+PyObject *engine_analyze(PyObject *self, PyObject *word);
+PyObject *engine_read(PyObject *self, PyObject *word);
+PyObject *engine_remembers(PyObject *self, PyObject *word);
