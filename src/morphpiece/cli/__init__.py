@@ -19,6 +19,7 @@ _COMMANDS = {
     "encode": "lines",
     "decode": "lines",
     "segment": "segment",
+    "terms": "terms",
     "explain": "model",
     "info": "model",
     "vocab": "model",
