@@ -389,9 +389,9 @@ PyType_Spec engine_spec = {
     .name = "morphpiece._kernel.Engine",
     .basicsize = sizeof(Engine),
     .flags = TYPE_FLAGS,
-    .slots = (PyType_Slot[]){
-        {Py_tp_new, engine_new},
-        {Py_tp_dealloc, engine_free},
-        {Py_tp_getset, (PyGetSetDef[]){{.name = "name", .get = engine_name}, {0}}},
-        {Py_tp_methods, engine_methods},
-        {0}}};
+    .slots =
+        (PyType_Slot[]){{Py_tp_new, engine_new},
+                        {Py_tp_dealloc, engine_free},
+                        {Py_tp_getset, (PyGetSetDef[]){{.name = "name", .get = engine_name}, {0}}},
+                        {Py_tp_methods, engine_methods},
+                        {0}}};

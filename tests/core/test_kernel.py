@@ -4,6 +4,7 @@ import itertools
 import os
 import random
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from conftest import on_python, python, reloaded
 from morphpiece import MorphPieceError, Tokenizer
 
-pytest.importorskip("morphpiece._kernel")
+kernel = pytest.importorskip("morphpiece._kernel")
 
 
 @pytest.fixture(scope="module")
@@ -95,16 +96,46 @@ def test_bundled_analyzers_agree_with_the_python_engine(tur):
     assert tur.encode(text) == on_python(tur).encode(text)
 
 
+TEXTS = ["", "cats walked " * 400, "café", "őz walked", "😀 cats", "\udcff é\ud800", "a\0b"]
+
+
+def test_known_versions_of_python_are_read_in_place():
+    is_known = sys.version_info < (3, 16) and not sysconfig.get_config_var("Py_GIL_DISABLED")
+    assert kernel.reads_in_place == is_known
+
+
+def test_the_stable_abi_alone_gives_the_same(small, small_file):
+    code = f"""if True:
+        import sys
+        from morphpiece import Tokenizer, _kernel
+        tok, texts = Tokenizer.load(sys.argv[1]), {TEXTS!a}
+        ids = tok.encode_batch(texts).tolist()
+        assert not _kernel.reads_in_place and list(map(tok.decode, ids)) == texts
+        print(ids, list(map(tok.encode_with_offsets, texts)))
+    """
+    expected = f"{list(map(small.encode, TEXTS))} {list(map(small.encode_with_offsets, TEXTS))}"
+    assert python(code, small_file, MORPHPIECE_IN_PLACE="off") == expected
+
+
+def test_subclasses_are_read_as_their_bases(small):
+    text, row, number = (type("Own", (base,), {}) for base in (str, list, int))
+    engine = small._engine
+    for each in TEXTS:
+        ids = engine.encode(each)
+        assert engine.encode(text(each)) == ids
+        for given in (row(ids), list(map(number, ids))):
+            assert engine.decode(given, False) == engine.decode(ids, False)
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_ends_a_long_batch(small_file, threads):
     # `extend` would store a finished batch before Python itself noticed the signal.
     code = """if True:
-        import signal, sys
+        import _thread, sys, threading
         from morphpiece import Tokenizer
         tok, texts = Tokenizer.load(sys.argv[1]), ["walk" * 10**7] * 4
         results = []
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
-        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        threading.Timer(0.05, _thread.interrupt_main).start()
         try:
             results.extend(map(tok._engine.encode_batch, [texts], [int(sys.argv[2])]))
         except KeyboardInterrupt:
