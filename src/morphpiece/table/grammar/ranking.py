@@ -210,5 +210,5 @@ class LemmaIndex:
         return sorted(
             Candidate(*key, morphemes)
             for key, morphemes in found.items()
-            if key[0].islower() or key[0].lower() not in lemmas
+            if key[0] == key[0].lower() or key[0].lower() not in lemmas
         )
