@@ -163,6 +163,13 @@ def test_fts5_keeps_its_syntax(db, query, marked):
     assert highlighted(db, query) == marked
 
 
+def test_a_query_without_accents_finds_more_than_one_with_them():
+    db = fts5(Terms("turkish"), ["Işıklar", "kır", "kir"])
+    assert highlighted(db, "isik") == highlighted(db, "isikl*") == ["Işıklar"]
+    assert highlighted(db, "kir") == ["kır", "kir"]
+    assert highlighted(db, "kır") == ["kır"]
+
+
 def test_what_an_fts5_index_stores_never_changes():
     db = fts5(Terms("english"), ["Unkind CATS"])
     db.execute("CREATE VIRTUAL TABLE stored USING fts5vocab(pages, instance)")

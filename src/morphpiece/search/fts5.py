@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.search.terms import Terms
-from morphpiece.search.words import Words
+from morphpiece.search.words import Words, as_typed
 from morphpiece.spelling.rewriter import Rewriter
 
 Token = tuple[int, int, *tuple[str, ...]]
@@ -34,7 +34,8 @@ def fts5_tokenizer(terms: Terms) -> Callable[[object, list[str]], Tokenize]:
             start = end + _size(text[done : word.start])
             done, end = word.end, start + _size(text[word.start : word.end])
             if not flags & _QUERY:
-                yield start, end, *word.terms, _WRITTEN + spelling
+                indexed = (*word.terms, *(_WRITTEN + each for each in as_typed(terms, [spelling])))
+                yield start, end, *indexed
             elif flags & _PREFIX and word is words[-1]:
                 yield start, end, _WRITTEN + spelling
             else:

@@ -15,7 +15,7 @@ class Word(NamedTuple):
     stem: str
     """What a query asks for."""
     terms: tuple[str, ...]
-    """What an index holds: the stem and the roots, each once."""
+    """What an index holds: the stem and the roots, in each way that they are typed."""
     start: int
     end: int
 
@@ -36,11 +36,18 @@ class Words:
             # An address, or a pair of Chinese letters, is found as the phrase of its parts.
             if own := [span for span in group if span[2] <= limit]:
                 stem, start, end = own[0]
-                words.append(Word(stem, tuple(dict.fromkeys(span[0] for span in own)), start, end))
+                terms = as_typed(self._given, [span[0] for span in own])
+                words.append(Word(stem, terms, start, end))
         return words
 
     def __reduce__(self) -> tuple[type["Words"], tuple[Terms]]:
         return Words, (self._given,)
+
+
+def as_typed(terms: Terms, folded: list[str]) -> tuple[str, ...]:
+    """Each once, and also without accents where people often leave them out."""
+    bare = terms._bare(folded) if terms._stemmer.bare_typing else []
+    return tuple(dict.fromkeys(filter(None, folded + bare)))
 
 
 def checked_terms(terms: object) -> Terms:
