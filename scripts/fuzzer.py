@@ -1,21 +1,27 @@
-"""Fuzz targets for atheris: fuzzer.py encode|decode|load [libFuzzer's options].
+"""Fuzz targets for atheris: fuzzer.py encode|decode|load|stem [libFuzzer's options].
 
 Run it through scripts/sanitize, which builds the kernel for it.
 """
 
 import contextlib
+import os
 import sys
 from array import array
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import atheris
 
 from morphpiece import Analyzer, MorphPieceError, Tokenizer
+from morphpiece.core.alignment import NO_EDIT, Edit
 from morphpiece.core.dropout import CERTAIN, Dropout
 from morphpiece.core.engine import PythonEngine
 from morphpiece.io import container
+from morphpiece.spelling.folding import Folding
+from morphpiece.spelling.rewriter import Rewriter
+from morphpiece.spelling.rules import Rules
 
 _FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
 _TOKENIZERS = [Tokenizer.load(path) for path in sorted(_FIXTURES.glob("*.morphpiece"))]
@@ -91,8 +97,26 @@ def load(data: bytes) -> None:
             )
 
 
+def stem(data: bytes) -> None:
+    """Sound rules must give the same on both engines, and changed ones must do no harm."""
+    words = [*_PHRASE.split(), *data.decode(errors="ignore").split(" ")]
+    with mock.patch.dict(os.environ, MORPHPIECE_ENGINE="python"):
+        oracle = Rewriter(Folding(), _STARTS, _ENDS)
+    assert Rewriter(Folding(), _STARTS, _ENDS)(words) == oracle(words)
+    with contextlib.suppress(MorphPieceError):
+        saved = container.pack("stemmer", _changed(_RULES, data[:16]))
+        with container.unpacking(saved, "stemmer", "fuzzed") as (_, arrays):
+            starts, ends = (Rules.from_arrays(arrays, at_end) for at_end in (False, True))
+            Rewriter(Folding(), starts, ends)(words)
+
+
+_STARTS = Rules.of(False, {"re": Edit("re", ""), "un": Edit("un", ""), "é": Edit("", "éé")})
+_ENDS = Rules.of(
+    True, {"s": Edit("s", ""), "ss": NO_EDIT, "ed": Edit("d", ""), " a": Edit("a", "")}
+)
+_RULES = container.Contents({}, _STARTS.to_arrays() | _ENDS.to_arrays())
 _ANALYZER = Analyzer.load(_FIXTURES / "analyzer-v1.fst")._contents()
-_TARGETS: dict[str, Callable[[bytes], None]] = {"encode": encode, "decode": decode, "load": load}
+_TARGETS: dict[str, Callable[[bytes], None]] = {f.__name__: f for f in (encode, decode, load, stem)}
 
 if __name__ == "__main__":
     assert _TOKENIZERS[0].engine == "c"

@@ -1,5 +1,6 @@
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -66,6 +67,21 @@ def python(code, *arguments, **environment):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
+
+
+def pass_without_network(tests, **environment):
+    """Run a file of tests that start servers, in a process whose only network is its loopback."""
+    private = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.call([*private, "true"]):
+        assert "CI" not in os.environ, "CI must run this test"
+        pytest.skip("needs Linux's unshare, and ip")
+    done = subprocess.run(
+        [*private, sys.executable, "-m", "pytest", "--heavy", "-q", "--tb=short", tests],
+        capture_output=True,
+        text=True,
+        env=os.environ | environment,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.fixture(scope="session")

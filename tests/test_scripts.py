@@ -1,9 +1,19 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
+from itertools import chain
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from conftest import ROOT
+from documentation import HEAVY_PAGES, PAGES, SERVING
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+EXTRAS = PROJECT["optional-dependencies"]
 
 
 def test_the_environment_is_built_again_when_a_compiler_appears(tmp_path):
@@ -18,3 +28,25 @@ def test_the_environment_is_built_again_when_a_compiler_appears(tmp_path):
     assert state() == without
     (tmp_path / "gcc").symlink_to(shutil.which("true"))
     assert state() != without
+
+
+def names_in(requirements):
+    return {canonicalize_name(Requirement(each).name) for each in requirements} - {"morphpiece"}
+
+
+def test_every_dependency_is_locked_and_to_no_registry():
+    lines = (ROOT / "constraints.txt").read_text().splitlines()
+    pins = [Requirement(line) for line in lines if not line.startswith("#")]
+    assert all(re.fullmatch(r"==[\w.]+", str(pin.specifier)) for pin in pins)
+    wanted = names_in(chain(PROJECT["dependencies"], *EXTRAS.values()))
+    assert wanted - {pin.name for pin in pins} == set(), "run scripts/lock"
+
+
+def test_the_quick_tests_import_nothing_that_only_the_heavy_ones_install():
+    """CI runs both in one environment, where that would go unseen."""
+    heavy = names_in(chain(EXTRAS["test-all"], EXTRAS["hf"], EXTRAS["datatrove"]))
+    modules = "|".join(name.removesuffix("-core").replace("-", "_") for name in heavy)
+    importing = re.compile(rf"^(?:>>>)? *(?:from|import) (?:{modules}|morphpiece\.hf)\b", re.M)
+    files = {*ROOT.glob("tests/**/*.py")} - {*ROOT.glob("tests/heavy/*.py")}
+    files |= {*PAGES} - {*HEAVY_PAGES, SERVING}
+    assert [path.name for path in files if importing.search(path.read_text("utf-8"))] == []

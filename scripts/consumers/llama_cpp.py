@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from morphpiece.portable import PortableTokenizer
@@ -36,20 +37,25 @@ def add_untrained_model(folder: Path) -> None:
 
 @contextmanager
 def serving(model: Path) -> Iterator[Callable[..., Any]]:
-    """Gives a function that posts its keywords to one of the server's routes."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        host, port = free.getsockname()
+    """Gives a function that posts its keywords to one of the server's routes.
+
+    The server has no network, and listens on a socket in a private folder.
+    """
+    folder = TemporaryDirectory()
+    address = f"{folder.name}/server.sock"
 
     def ask(route: str, **fields: Any) -> Any:
-        connection = HTTPConnection(host, port)
-        connection.request("POST", f"/{route}", json.dumps(fields))
-        with connection.getresponse() as response:
-            return json.load(response)
+        connection = HTTPConnection("localhost")
+        with socket.socket(socket.AF_UNIX) as connection.sock:
+            connection.sock.connect(address)
+            connection.request("POST", f"/{route}", json.dumps(fields))
+            with connection.getresponse() as response:
+                return json.load(response)
 
-    options = f"--host {host} --port {port} --threads 1 --offline --log-disable"
+    options = "--threads 1 --offline --log-disable"
     exact = "--cache-type-k f32 --cache-type-v f32 --flash-attn off"
     command = [str(PROGRAMS / "llama-server"), "-m", str(model), *options.split(), *exact.split()]
-    with subprocess.Popen(command) as server:
+    with folder, subprocess.Popen(["unshare", "-rn", *command, "--host", address]) as server:
         try:
             deadline = time.monotonic() + _START_SECONDS
             while not _is_ready(ask):
@@ -62,6 +68,6 @@ def serving(model: Path) -> Iterator[Callable[..., Any]]:
 
 
 def _is_ready(ask: Callable[..., Any]) -> bool:
-    with suppress(ConnectionError):
+    with suppress(ConnectionError, FileNotFoundError):
         return "tokens" in ask("tokenize", content="")
     return False

@@ -1,12 +1,11 @@
 import os
-import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from conftest import ROOT
+from conftest import ROOT, pass_without_network
 
 VLLM = ROOT / ".consumers" / "vllm"
 
@@ -24,10 +23,4 @@ def test_the_plugin_inside_vllm(tmp_path):
     (info / "entry_points.txt").write_text(f"[{group}]\nmorphpiece = {points['morphpiece']}\n")
     path = os.pathsep.join([*sys.path, str(VLLM), str(tmp_path)])
     tests = Path(__file__).with_name("inside_vllm.py")
-    done = subprocess.run(
-        ["unshare", "-rn", sys.executable, "-m", "pytest", "--heavy", "-q", "--tb=short", tests],
-        capture_output=True,
-        text=True,
-        env=os.environ | {"PYTHONPATH": path, "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)},
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+    pass_without_network(tests, PYTHONPATH=path, HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path))
