@@ -88,7 +88,7 @@ def test_a_stage_runs_again_only_if_it_must(recipe, stages_run, tmp_path):
 def test_frequencies_alone_train_a_tokenizer_that_knows_capitals(recipe, write, tmp_path):
     write("word,count\nthe,900\ncats,50\n", "counts.csv")
     recipe.write_text(RECIPE.replace('texts.sample = "*.txt"', 'frequencies = "counts.csv"'))
-    tokenizer = Tokenizer.load(recipes.build(recipe)[-1])
+    tokenizer = Tokenizer.load(recipes.build(recipe, until="tokenizer")[-1])
     assert tokenizer.tokenize("The cats.") == ["The", "cat", "#s", "."]
 
 

@@ -47,6 +47,8 @@ def test_the_quick_tests_import_nothing_that_only_the_heavy_ones_install():
     heavy = names_in(chain(EXTRAS["test-all"], EXTRAS["hf"], EXTRAS["datatrove"]))
     modules = "|".join(name.removesuffix("-core").replace("-", "_") for name in heavy)
     importing = re.compile(rf"^(?:>>>)? *(?:from|import) (?:{modules}|morphpiece\.hf)\b", re.M)
-    files = {*ROOT.glob("tests/**/*.py")} - {*ROOT.glob("tests/heavy/*.py")}
+    files = {*ROOT.glob("tests/*.py"), *ROOT.glob("tests/*/*.py")} - {
+        *ROOT.glob("tests/heavy/*.py")
+    }
     files |= {*PAGES} - {*HEAVY_PAGES, SERVING}
     assert [path.name for path in files if importing.search(path.read_text("utf-8"))] == []
