@@ -25,7 +25,7 @@ class Explanation:
     tokens: tuple[str, ...]
     analysis: Analysis
     entry: str | None
-    """The table's word that matched, which may differ in case."""
+    """The table's word that matched, which may differ in case or spelling."""
     entry_source: str | None
     """The file or rule that gave the entry."""
     note: str | None

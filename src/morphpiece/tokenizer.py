@@ -3,7 +3,6 @@
 import re
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -22,6 +21,7 @@ from morphpiece.core.vocabulary import SURROGATE, Kind
 from morphpiece.errors import MorphPieceError
 from morphpiece.io import container
 from morphpiece.io.files import StrPath, replacing
+from morphpiece.io.forks import NO_FORK, cached_property
 from morphpiece.load import refuse_portable
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from morphpiece.explain import Explainer
     from morphpiece.segmenting.protection import Protect
     from morphpiece.segmenting.segmenter import Segmenter
+    from morphpiece.spelling.analyses import Analyses
     from morphpiece.table.table import MorphTable
 
 
@@ -131,7 +132,8 @@ class Tokenizer:
         seed: int | None = None,
     ) -> "Batch":
         """The ids of many texts in one array. By default every core is used."""
-        from morphpiece.batch import Batch, encode_parts, sampled
+        with NO_FORK:
+            from morphpiece.batch import Batch, encode_parts, sampled
 
         if isinstance(texts, str | bytes):
             raise MorphPieceError("encode_batch takes a list of texts; use encode for one text")
@@ -222,11 +224,11 @@ class Tokenizer:
         )
 
     def analyze(self, word: str, *, guess: bool = False) -> Analysis:
-        """The word's morphemes, whatever the vocabulary. `guess` admits an unknown stem."""
-        return self._explainer.analyze(self._normalizer(word), guess)
+        """The word's morphemes, however it is spelled. `guess` admits an unknown stem."""
+        return self._explainer.guess(word) if guess else self._analyses[word]
 
     def explain(self, word: str) -> Explanation:
-        return self._explainer.explain(self._normalizer(word))
+        return self._explainer.explain(word)
 
     def segment(
         self,
@@ -329,13 +331,23 @@ class Tokenizer:
         ]
 
     @cached_property
-    def _segmenter(self) -> "Segmenter":
-        from morphpiece.segmenting.segmenter import Segmenter
+    def _analyses(self) -> "Analyses":
+        with NO_FORK:
+            from morphpiece.spelling.analyses import Analyses
 
-        return Segmenter(self._model, self._engine, self._normalizer, self._explainer.analyze)
+        return Analyses(self._model, self._engine, self._normalizer)
+
+    @cached_property
+    def _segmenter(self) -> "Segmenter":
+        with NO_FORK:
+            from morphpiece.segmenting.segmenter import Segmenter
+
+        guess = self._explainer.guess
+        return Segmenter(self._model, self._engine, self._normalizer, self._analyses, guess)
 
     @cached_property
     def _explainer(self) -> "Explainer":
-        from morphpiece.explain import Explainer
+        with NO_FORK:
+            from morphpiece.explain import Explainer
 
-        return Explainer(self._model, self._engine)
+        return Explainer(self._model, self._engine, self._normalizer, self._analyses)

@@ -2,11 +2,12 @@
 
 import tomllib
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from importlib.resources import files
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.forks import cached_property
 
 APOSTROPHES = "'’"
 
@@ -37,6 +38,7 @@ class Orthography:
     cites_endings: bool = False
     letters: str | None = None
     same: str = ""
+    mistyped: str = ""
     bare_typing: bool = False
     contractions: str = ""
     start_letters: int = 4
@@ -68,4 +70,4 @@ def known_elisions() -> set[str]:
 
 @cache
 def _described() -> dict[str, Any]:
-    return tomllib.loads(files("morphpiece.core").joinpath("language.toml").read_text("utf-8"))
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))

@@ -216,7 +216,7 @@ def _route(tokenizer: Tokenizer | None, word: str) -> tuple[str, list[str]]:
     """Not from `explain`, whose search for other readings takes seconds to start."""
     if not (tokenizer and word):
         return "", []
-    analysis = tokenizer.analyze(word)
+    analysis = tokenizer._analyses.exact(word)
     facts = [f"route {analysis.source}"]
     fields = tokenizer._engine.read(tokenizer._normalizer(word))
     if fields and (reading := Reading(*fields)).from_table:

@@ -106,7 +106,7 @@ def _as_encoded(tokenizer: Tokenizer) -> Analyze:
     kinds = tokenizer._vocabulary.kinds
 
     def analyze(word: str) -> Analysis:
-        analysis = tokenizer.analyze(word)
+        analysis = tokenizer._analyses.exact(word)
         if len(analysis.morphemes) < 2 or any(kinds[at] in _SPLIT for at in tokenizer.encode(word)):
             return analysis
         return Analysis((word,), ((0, len(word)),), analysis.source)

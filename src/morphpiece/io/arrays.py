@@ -1,11 +1,14 @@
 """The flat arrays that a model is made of. Files store them, and the kernel reads them."""
 
+import re
 from array import array
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, repeat
 from typing import TypeAlias
+
+from morphpiece.io.forks import cached_property
 
 Numbers: TypeAlias = "array[int]"
 Arrays: TypeAlias = "dict[str, Numbers]"
@@ -71,6 +74,26 @@ class Ragged:
         return [
             data[start:end].decode(errors="surrogateescape") for start, end in pairwise(self.starts)
         ]
+
+    def text(self, row: int) -> str:
+        """Making all `texts` takes longer than analysing a book."""
+        return self[row].tobytes().decode(errors="surrogateescape")
+
+    def texts_with(self, characters: Iterable[str]) -> dict[str, int]:
+        """The texts that hold one of these characters, and the row of each."""
+        last_bytes: dict[bytes, bytes] = {}
+        for character in characters:
+            code = character.encode(errors="surrogateescape")
+            last_bytes[code[:-1]] = last_bytes.get(code[:-1], b"") + code[-1:]
+        # Each branch starts with a plain byte, so the search skips the others quickly.
+        branches = [re.escape(bytes([byte])) for byte in last_bytes.pop(b"", b"")]
+        branches += [b"%s[%s]" % pair for pair in last_bytes.items()]
+        data, starts = self.values.tobytes(), self.starts
+        places = map(re.Match.start, re.finditer(b"|".join(branches) or b"(?!)", data))
+        return {
+            data[starts[end - 1] : starts[end]].decode(errors="surrogateescape"): end - 1
+            for end in dict.fromkeys(map(bisect_right, repeat(starts), places))
+        }
 
     def check(self, limit: int, part: str) -> None:
         require_below(self.values, limit, sum(self.lengths), part)

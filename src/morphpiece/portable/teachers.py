@@ -38,8 +38,6 @@ def boundaries(pretoken: str, teachers: Sequence[Tokenizer]) -> list[int]:
         return []
     lead, word = match.groups()
     spans = _surest_analysis(word, teachers).spans
-    if not spans or spans[-1][1] != len(word):  # the teacher's normalisation moved the letters
-        return []
     return [len((lead + word[:end]).encode()) for _, end in spans if 0 < end < len(word)]
 
 
@@ -51,10 +49,11 @@ def splits_words(teacher: Tokenizer) -> bool:
 
 
 def _surest_analysis(word: str, teachers: Sequence[Tokenizer]) -> Analysis:
-    """Any table wins over any analyzer. Among equals, the earlier teacher wins."""
-    analyses = []
-    for teacher in teachers:
-        analyses.append(teacher.analyze(word))
-        if analyses[-1].source == "table":
-            return analyses[-1]
-    return next((found for found in analyses if found.source == "fst"), analyses[0])
+    """Any table wins over any analyzer, and that over another spelling. Then the earlier wins."""
+
+    def doubt(teacher: Tokenizer) -> int:
+        if reading := teacher._engine.analyze(teacher._normalizer(word)):
+            return 0 if reading[2] else 1
+        return 2 + ("table", "fst", "fallback").index(teacher.analyze(word).source)
+
+    return (min(teachers, key=doubt) if len(teachers) > 1 else teachers[0]).analyze(word)

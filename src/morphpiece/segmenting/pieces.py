@@ -1,27 +1,28 @@
 """The styles of `segment`, and the pieces of a chunk: a run of text with no white space."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import regex
 
 from morphpiece.analysis import Analysis
 from morphpiece.core.engine import Engine
-from morphpiece.core.language import APOSTROPHES
 from morphpiece.core.model import Model
 from morphpiece.core.morphemes import JOINT, Role, marked, role_of
 from morphpiece.core.pretokenize import LETTER, MAX_UNIT_CHARACTERS, SUFFIX_MARK, SYMBOL, Unit
 from morphpiece.core.vocabulary import Kind
 from morphpiece.errors import MorphPieceError
+from morphpiece.spelling.analyses import Analyses, is_suffix
 
 _CACHED_UNITS = 1 << 14
 # Most chunks are a word and its punctuation, and the scanner takes long to say so.
 _ONE_WORD = re.compile(f"[{SYMBOL}{SUFFIX_MARK}]*+({LETTER}++)[{SYMBOL}{SUFFIX_MARK}]*+").fullmatch
 # Letters, digits, one sign of punctuation however often it is repeated, or symbols.
 _ALIKE = regex.compile(
-    r"[\p{L}\p{M}][\p{L}\p{M}\u200c\u200d]*+|\p{N}++|([\p{P}\s])\1*+|[^\p{L}\p{N}\p{P}\s]++"
+    r"[\p{L}\p{M}][\p{L}\p{M}\p{Cf}]*+|\p{N}++|([\p{P}\s])\1*+|[^\p{L}\p{N}\p{P}\s]++"
 )
 
 Split = tuple[Sequence[str], list[str]]
@@ -59,8 +60,14 @@ def style_named(name: str) -> Style:
 
 
 class Splitter:
-    def __init__(self, model: Model, engine: Engine, guess: Callable[[str], Analysis] | None):
-        self._model, self._engine, self._guess = model, engine, guess
+    def __init__(
+        self,
+        model: Model,
+        engine: Engine,
+        analyses: Analyses,
+        guess: Callable[[str], Analysis] | None,
+    ) -> None:
+        self._model, self._engine, self._analyses, self._guess = model, engine, analyses, guess
         self._split_unit = lru_cache(_CACHED_UNITS)(self._split)
 
     def canonical(self, chunk: str) -> list[str]:
@@ -71,9 +78,10 @@ class Splitter:
 
     def at_morphemes(self, chunk: str) -> list[str]:
         """Cut where morphemes meet and nowhere else."""
-        if not self._guess and (usual := _ONE_WORD(self._model.scanner.classes(chunk))):
-            start, end = usual.span(1)
-            surfaces = self._surfaces(chunk[start:end])
+        usual = self._analyses.relinked(chunk)
+        if usual == chunk and (found := _ONE_WORD(self._model.scanner.classes(chunk))):
+            start, end = found.span(1)
+            surfaces = self._split_word(chunk[start:end])[1]
             if "" in surfaces:
                 surfaces = list(filter(None, surfaces))
             surfaces[0] = chunk[:start] + surfaces[0]
@@ -81,11 +89,10 @@ class Splitter:
             return surfaces
         pieces = []
         held: list[str] = []
-        for unit in self._units(chunk):
-            split = self._split_unit(unit)
+        for unit, split in self._units(usual, chunk):
             surfaces = list(filter(None, split[1])) if split else [unit.text]
             for at, surface in enumerate(surfaces):
-                if at or _is_suffix(unit):
+                if at or (split and unit.kind is Kind.CLITIC):
                     pieces.append("".join(held))
                     held.clear()
                 held.append(surface)
@@ -102,16 +109,17 @@ class Splitter:
     def _marked(
         self, chunk: str, names: Callable[[Sequence[str], list[str]], Sequence[str]]
     ) -> list[str]:
-        if self._is_word(chunk):
+        usual = self._analyses.relinked(chunk)
+        if usual == chunk and self._is_word(chunk):
             return _with_joints(names(*self._split_word(chunk)))
         pieces: list[list[str]] = []
         previous = None
-        for unit in self._units(chunk):
+        for unit, split in self._units(usual, chunk):
             if unit.kind is Kind.CONTINUATION or unit.kind is previous is Kind.DIGITS:
                 pieces[-1].append(unit.text)
-            elif split := self._split_unit(unit):
+            elif split:
                 pieces += ([piece] for piece in _with_joints(names(*split)))
-            else:
+            elif unit.text:
                 pieces.append([unit.text])
             previous = unit.kind
         return list(map("".join, pieces))
@@ -121,29 +129,33 @@ class Splitter:
         classes = self._model.scanner.classes(chunk)
         return len(chunk) <= MAX_UNIT_CHARACTERS and not classes.strip(LETTER)
 
-    def _units(self, chunk: str) -> Iterator[Unit]:
-        return self._model.scanner.units(chunk, self._model.clitics)
+    def _units(self, usual: str, chunk: str) -> list[tuple[Unit, Split | None]]:
+        """Those that the scanner finds in the usual spelling, with the chunk's own characters."""
+        units = self._model.scanner.units(usual, self._model.clitics)
+        found = [(unit, self._split_unit(unit)) for unit in units]
+        if usual == chunk:
+            return found
+        texts = [text for unit, split in found for text in (split[1] if split else [unit.text])]
+        spans = list(pairwise(accumulate(map(len, texts), initial=0)))
+        carried = self._analyses.speller.carried(spans, usual, chunk)
+        written = (chunk[start:end] for start, end in carried)
+        return [
+            (unit, (split[0], [next(written) for _ in split[1]]))
+            if split
+            else (Unit(unit.kind, next(written)), None)
+            for unit, split in found
+        ]
 
     def _split(self, unit: Unit) -> Split | None:
         if unit.kind is Kind.STEM:
             return self._split_word(unit.text)
-        if not _is_suffix(unit):
-            return None
-        mark, *rest = (self._model.vocabulary.tokens[at] for at in self._model.clitics[unit.text])
-        suffixes = [token.text for token in rest if token.kind is Kind.SUFFIX] or [mark.text[1:]]
-        surfaces = [unit.text[0] + suffixes[0], *suffixes[1:]]
-        return [marked(surface, Role.SUFFIX) for surface in surfaces], surfaces
-
-    def _surfaces(self, word: str) -> list[str]:
-        """They join up to the word. Only this and `_split_word` look a word up."""
-        return self._engine.surfaces(word) or [word]
+        return self._analyses.suffixes(unit.text) if is_suffix(unit) else None
 
     def _split_word(self, word: str) -> Split:
-        if reading := self._engine.read(word):
-            return reading[0], self._surfaces(word)
-        if self._guess is None:
+        """Chunks are cached, so the cache of analyses is left alone."""
+        analysis = self._guess(word) if self._guess else self._analyses.find(word, word)
+        if analysis.source == "fallback":
             return (word,), [word]
-        analysis = self._guess(word)
         return analysis.morphemes, [word[start:end] for start, end in analysis.spans]
 
 
@@ -153,18 +165,13 @@ def _alike(piece: str) -> list[str]:
     return [found[0] for found in _ALIKE.finditer(piece)]
 
 
-def _is_suffix(unit: Unit) -> bool:
-    """The other clitics are elisions."""
-    return unit.kind is Kind.CLITIC and unit.text[-1] not in APOSTROPHES
-
-
 def _as_spelled(morphemes: Sequence[str], surfaces: list[str]) -> list[str]:
     pairs = zip(surfaces, morphemes, strict=True)
     return [marked(surface, role_of(morpheme)) for surface, morpheme in pairs if surface]
 
 
 def _with_joints(morphemes: Sequence[str]) -> list[str]:
-    written = [morphemes[0]]
+    written = list(morphemes[:1])
     for morpheme in morphemes[1:]:
         if role_of(morpheme) is not Role.SUFFIX and role_of(written[-1]) is not Role.PREFIX:
             written.append(JOINT)

@@ -24,6 +24,7 @@ from morphpiece.segmenting.pieces import (
     style_named,
 )
 from morphpiece.segmenting.protection import Patterns, Protect, checked_patterns, split_at_spans
+from morphpiece.spelling.analyses import Analyses
 
 _CACHED_CHUNKS = 1 << 18
 _CACHED_CHARACTERS = 48
@@ -47,11 +48,12 @@ class Segmenter:
         model: Model,
         engine: Engine,
         normalizer: Normalizer,
-        analyze: Callable[[str, bool], Analysis],
+        analyses: Analyses,
+        guess: Callable[[str], Analysis],
     ) -> None:
         self._normalizer = normalizer
-        self._plain = Splitter(model, engine, None)
-        self._guessing = Splitter(model, engine, lambda word: analyze(word, True))
+        self._plain = Splitter(model, engine, analyses, None)
+        self._guessing = Splitter(model, engine, analyses, guess)
         self._writers: dict[object, ChunkWriter] = {}
 
     def prepared(

@@ -6,11 +6,11 @@ assigned. Later characters are left as they are, so the result is the same on ev
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import groupby
 from unicodedata import decimal, normalize
 
 from morphpiece.core.language import orthography
+from morphpiece.io.forks import cached_property
 from morphpiece.spelling.characters import (
     DIGIT,
     INVISIBLE,

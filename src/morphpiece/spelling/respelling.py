@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from morphpiece.core.engine import Engine
 from morphpiece.core.model import Model
 from morphpiece.core.morphemes import MAX_WORD_CHARACTERS, Role, role_of
 from morphpiece.core.routing import Reading
+from morphpiece.io.forks import cached_property
 from morphpiece.spelling.folding import Folding
 from morphpiece.spelling.rewriter import Rewriter
 
@@ -60,9 +60,9 @@ class Respeller:
     @cached_property
     def _lost_letters(self) -> list[tuple[str, str]]:
         """Each after what it folds to, the commonest first."""
-        words = self._morphology.lookup.words.texts
-        sample = words[:: 1 + len(words) // _WORDS_SAMPLED]
-        counts = Counter(letter for word in sample for letter in dict.fromkeys(word[1:]))
+        words = self._morphology.lookup.words
+        sample = list(map(words.text, range(0, len(words), 1 + len(words) // _WORDS_SAMPLED)))
+        counts = Counter(chain.from_iterable(dict.fromkeys(word[1:]) for word in sample))
         usual = [each for each, count in counts.most_common() if count > _LEAST_SHARE * len(sample)]
         pairs = zip(self.fold(usual), usual, strict=True)
         return [(plain, letter) for plain, letter in pairs if plain and plain != letter]

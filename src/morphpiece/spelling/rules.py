@@ -6,11 +6,11 @@ stays. The result is rewritten in turn, so a rule for each suffix serves for any
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 from morphpiece.core.alignment import NO_EDIT, Edit
 from morphpiece.core.morphemes import MAX_WORD_BYTES
 from morphpiece.io.arrays import Arrays, Numbers, Ragged, numbers, require_below
+from morphpiece.io.forks import cached_property
 
 EDGE = " "
 """In a context, the word's other edge."""
