@@ -183,9 +183,8 @@ def test_spans_tile_any_word_and_nothing_is_lost(small, slow, word):
     )
 
 
-def test_the_cache_is_bounded(small, monkeypatch):
-    monkeypatch.setenv("MORPHPIECE_CACHE_MB", "1")
-    tok = reloaded(small)
+def test_the_cache_is_bounded(small):
+    tok = reloaded(small, MORPHPIECE_CACHE_MB="1")
     for number in range(2000):
         tok.analyze("a" * (number % 100) + str(number))
     assert 0 < len(tok._analyses) <= 500

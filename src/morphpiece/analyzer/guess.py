@@ -3,13 +3,14 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from heapq import nsmallest
 from typing import NamedTuple
 
 from morphpiece.core.fst import Allomorph, Transducer
 from morphpiece.core.fst_search import Lookup
 from morphpiece.core.morphemes import Role, role_of
+from morphpiece.io.forks import NO_FORK, cached_property
 
 ENDING_LETTERS = 3
 _CONTEXT_LETTERS = 3
@@ -80,7 +81,8 @@ class StemGuesser:
         prices, known = self._prices, self._transducer.allomorphs.by_surface
         odds = [0.0] * (len(word) + 1)
         if self._seams:
-            from morphpiece.analyzer.seams import seam_odds
+            with NO_FORK:
+                from morphpiece.analyzer.seams import seam_odds
 
             odds[1:-1] = seam_odds(self._seams, word)
 

@@ -21,6 +21,7 @@ from morphpiece.core.routing import Reading
 from morphpiece.core.table import Morphemes
 from morphpiece.core.vocabulary import FALLBACKS
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.forks import NO_FORK
 
 _CACHE_MEGABYTES = 320
 
@@ -150,7 +151,8 @@ def cache_bytes() -> int:
 @cache
 def _kernel_built() -> bool:
     try:
-        import morphpiece._kernel  # noqa: F401
+        with NO_FORK:
+            import morphpiece._kernel  # noqa: F401
     except ImportError as error:
         warnings.warn(
             f"morphpiece runs on its slow Python engine ({error}); "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from morphpiece.errors import MorphPieceError
@@ -10,6 +10,7 @@ from morphpiece.hf.codec import Codec
 from morphpiece.hf.encoding import Encoding, Piece, Source, text_of
 from morphpiece.hf.rows import Truncation, rows_of
 from morphpiece.hf.templates import Template
+from morphpiece.io.forks import cached_property
 from morphpiece.io.progress import without_collecting
 
 _FROM_ROWS = ("token_type_ids", "special_tokens_mask", "offsets_mapping", "overflowing_tokens")

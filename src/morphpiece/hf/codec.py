@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from morphpiece.core.alignment import Span
 from morphpiece.core.offsets import sampled_spans
 from morphpiece.core.vocabulary import VARIANT
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.forks import cached_property
 from morphpiece.tokenizer import Tokenizer
 
 WORD_IDS = 320  # more than any word has

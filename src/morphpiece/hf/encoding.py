@@ -6,7 +6,6 @@ Offsets and words are worked out only when they are asked for.
 from bisect import bisect_right
 from collections import ChainMap
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
@@ -15,6 +14,7 @@ import regex
 from morphpiece.core.alignment import Span
 from morphpiece.errors import MorphPieceError
 from morphpiece.hf.codec import Added, Codec
+from morphpiece.io.forks import cached_property
 
 Value = TypeVar("Value")
 

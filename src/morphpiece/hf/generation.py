@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from queue import SimpleQueue
 from threading import Event, get_ident
 from typing import Any, Self
@@ -12,6 +11,7 @@ from transformers.generation.streamers import BaseStreamer
 from morphpiece.errors import MorphPieceError
 from morphpiece.hf.codec import WORD_IDS, SettledText
 from morphpiece.hf.tokenizer import MorphPieceTokenizer
+from morphpiece.io.forks import cached_property
 
 _SECONDS_FOR_LOOP_TO_START = 0.5
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from itertools import accumulate, chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from morphpiece.core.alignment import Span
 from morphpiece.core.ids import AllowSpecial, checked_id, id_list, special_pattern
 from morphpiece.errors import MorphPieceError, require_extra
 from morphpiece.io.files import StrPath, reading
+from morphpiece.io.forks import NO_FORK, cached_property
 from morphpiece.portable.folder import (
     FILES,
     TEMPLATE,
@@ -76,9 +76,10 @@ class PortableTokenizer:
         allow_special: AllowSpecial = False,
     ) -> "Batch":
         """The ids of many texts in one array. Unless `threads` is 1, every core is used."""
-        import numpy as np
+        with NO_FORK:
+            import numpy as np
 
-        from morphpiece.batch import Batch
+            from morphpiece.batch import Batch
 
         if isinstance(texts, str):
             raise MorphPieceError("encode_batch takes a list of texts; use encode for one text")

@@ -3,7 +3,7 @@
 import re
 
 from morphpiece.analysis import Analysis
-from morphpiece.core.engine import Engine, cache_bytes
+from morphpiece.core.engine import Engine
 from morphpiece.core.language import APOSTROPHES
 from morphpiece.core.model import Model
 from morphpiece.core.morphemes import MAX_WORD_CHARACTERS, Role, marked
@@ -29,9 +29,9 @@ _SUFFIX = re.compile("(?<=[LCED])M[LC][LCE]*+(?!J[LC])")
 class Analyses(dict[str, Analysis]):
     """By the word as it was written. As a dict, it looks up at C's speed."""
 
-    def __init__(self, model: Model, engine: Engine, normalizer: Normalizer) -> None:
+    def __init__(self, model: Model, engine: Engine, normalizer: Normalizer, room: int) -> None:
         self._model, self._engine, self._normalizer = model, engine, normalizer
-        self._most_words = cache_bytes() // _BYTES_FOR_A_WORD
+        self._most_words = room // _BYTES_FOR_A_WORD
 
     def __missing__(self, word: str) -> Analysis:
         if not isinstance(word, str):
@@ -80,7 +80,8 @@ class Analyses(dict[str, Analysis]):
         if not text.isascii():
             text = _WITH_APOSTROPHE_LETTER.sub(self._with_apostrophe, text)
         for pattern, usual in ((_LINKED, self._usual_links), (_SUFFIX, self._usual_suffix)):
-            parts, end = [], 0
+            parts: list[str] = []
+            end = 0
             for found in pattern.finditer(self._model.scanner.classes(text)):
                 parts += text[end : found.start()], usual(text, found)
                 end = found.end()

@@ -35,5 +35,5 @@ def character_set(wanted: str) -> str:
 
 @cache
 def _ranges() -> tuple[list[int], str]:
-    fields = Path(__file__).with_suffix(".txt").read_text("ascii").split()
+    fields = Path(__file__).with_suffix(".txt").read_text("utf-8").split()
     return [int(field[:-1], 16) for field in fields], "".join(field[-1] for field in fields)
