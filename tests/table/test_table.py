@@ -108,7 +108,7 @@ def test_rows_inserted_with_sqlite_utils_are_honoured(saved, text, flags):
         ("update entries set frequency = 'often' where word = 'cats'", "'cats' needs numbers"),
         ("update entries set frequency = -1 where word = 'cats'", "'cats' has the frequency"),
         ("update entries set morphemes = x'00' where word = 'cats'", "'cats' needs text"),
-        ("update settings set value = '2' where name = 'format_version'", "upgrade morphpiece"),
+        ("update settings set value = '3' where name = 'format_version'", "upgrade morphpiece"),
         ("update settings set value = 'Elvish' where name = 'language'", "unknown language"),
         ("drop table settings", "not a table of morphemes"),
         ("drop table entries", "damaged"),

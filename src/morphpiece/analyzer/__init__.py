@@ -44,7 +44,8 @@ class Analyzer:
         from morphpiece.table.table import checked_table
 
         table = checked_table(table)
-        return cls(learn_transducer(table.items()), table.language, learn_seams(table))
+        transducer = learn_transducer(table.items(), table._clitics)
+        return cls(transducer, table.language, learn_seams(table))
 
     @classmethod
     def load(cls, path: StrPath) -> "Analyzer":

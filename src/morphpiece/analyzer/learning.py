@@ -9,13 +9,16 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
+from morphpiece.analyzer.clitics import Draft, with_clitics
 from morphpiece.analyzer.guess import ENDING_LETTERS
 from morphpiece.core.alignment import NO_EDIT, Edit, align, edits
 from morphpiece.core.fst import END, Allomorph, Search, State, Transducer
 from morphpiece.core.morphemes import MAX_WORD_CHARACTERS, Role, bare, role_of
 from morphpiece.io.progress import track, without_collecting
+from morphpiece.table.clitics import NO_CLITICS, Clitics
 
 SCALE = 10
 _BEAM = 4
@@ -33,6 +36,8 @@ _MOST_STEM_PAIRS = 10_000
 _LEAST_ONE_LETTER_WORDS = 3
 _PAIR_WEIGHT = 0.5
 _UNSEEN_ROLE_COUNT = 0.01
+_CLITIC_ALLOWANCE = 4
+"""So many nats more let a short, rare word be read with clitics of one letter."""
 
 _DOUBLING = Edit("", "\0")
 """Stands for a repeat of the last letter, so that `batt` says something about `blogg`."""
@@ -65,9 +70,14 @@ _NEVER_AFTER: dict[Role | None, tuple[Role | None, ...]] = {
 
 @without_collecting()
 def learn_transducer(
-    entries: Iterable[tuple[str, tuple[str, ...]]], *, least_silent_share: float = 1e-4
+    entries: Iterable[tuple[str, tuple[str, ...]]],
+    clitics: Clitics = NO_CLITICS,
+    *,
+    least_silent_share: float = 1e-4,
 ) -> Transducer:
     """A morpheme may have no surface only if it has none in this share of the words."""
+    if clitics:
+        entries = dict.fromkeys(starmap(clitics.host_of, entries))
     counts = _Counts(entries)
     states = _States(counts)
     stem_total = sum(n for name, n in counts.uses.items() if role_of(name) is Role.STEM)
@@ -106,15 +116,18 @@ def learn_transducer(
             context.letters, _ending_contexts(Role.STEM, context.letters), _ANY_STEM, unknown_stem
         )
     ]
+    draft = Draft(states.entry([_WORD_START], NO_EDIT)[0], states.rows, allomorphs, endings)
+    if clitics:
+        draft = with_clitics(draft, clitics, SCALE)
     search = Search(
-        start=states.entry([_WORD_START], NO_EDIT)[0],
+        start=draft.start,
         beam=_BEAM,
         scale=SCALE,
-        allowance=6 * SCALE,
+        allowance=(6 + _CLITIC_ALLOWANCE * bool(clitics)) * SCALE,
         letter_allowance=2 * SCALE,
-        capital_penalty=6 * SCALE,
+        capital_penalty=(6 + _CLITIC_ALLOWANCE * bool(clitics)) * SCALE,
     )
-    return Transducer.of(search, states.rows, allomorphs, endings)
+    return Transducer.of(search, draft.states, draft.allomorphs, draft.endings)
 
 
 def _words_needed(letters: str, surface: str, least_silent: float) -> float:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath
 from morphpiece.io.sheets import writing_sheet
+from morphpiece.table.clitics import NO_CLITICS, Clitics
 from morphpiece.table.rows import Derivation, Inflection, Row
 
 
@@ -26,6 +27,10 @@ class BuildReport:
     """The text of the grammar that was given or learned, if forms were to be split."""
     cut_entries: int = 0
     """How many entries `max_entries` left out."""
+    clitics: Clitics = field(default=NO_CLITICS, repr=False)
+    """Those of the grammar, or else of a saved table among the sources."""
+    clitic_words: int = 0
+    """How many entries are another with clitics."""
 
     def __setstate__(self, state: dict[str, object]) -> None:
         """A report that an earlier release pickled lacks the later fields."""
@@ -68,6 +73,7 @@ class BuildReport:
                 *(f"{name}: licence: {text}" for name, text in self.licences.items()),
                 f"{self.read:,} rows read, {self.kept:,} kept, {self.dropped.total():,} dropped",
                 *(f"  {reason}: {count:,}" for reason, count in by_count),
+                *[f"{self.clitic_words:,} words have clitics"] * bool(self.clitics),
                 *[f"{self.cut_entries:,} rarer entries were left out"] * bool(self.cut_entries),
                 *(f"warning: {warning}" for warning in self.warnings),
             ]

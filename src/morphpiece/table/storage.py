@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath, reading, replacing
+from morphpiece.table.clitics import NO_CLITICS, Clitics
 from morphpiece.table.entry import Entry
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""A table without clitics is written in format 1."""
 SQLITE_MAGIC = b"SQLite format 3\0"
 
 _HEADER = struct.Struct(">16xH6xII60xI4x")
@@ -29,14 +31,17 @@ class Stored(NamedTuple):
     inner_characters: str | None
     """None where they are to be inferred from the entries."""
     entries: Iterable[Entry]
+    clitics: Clitics
 
 
 def write_table(path: StrPath, table: Stored) -> None:
     settings = {
-        "format_version": str(FORMAT_VERSION),
+        "format_version": str(FORMAT_VERSION if table.clitics else 1),
         "language": table.language,
         "inner_characters": table.inner_characters,
     }
+    if table.clitics:
+        settings["clitics"] = table.clitics.to_json()
     rows = ((word, " ".join(morphemes), *rest) for word, morphemes, *rest in table.entries)
     with replacing(path) as temporary:
         try:
@@ -64,7 +69,10 @@ def open_table(path: StrPath) -> Iterator[Stored]:
             settings = _settings(database)
             rows = database.execute(f"select {', '.join(_COLUMNS)} from entries order by word")
             yield Stored(
-                settings.get("language", ""), settings.get("inner_characters"), map(_entry, rows)
+                settings.get("language", ""),
+                settings.get("inner_characters"),
+                map(_entry, rows),
+                _checked_clitics(settings.get("clitics", "")),
             )
     except (sqlite3.Error, UnicodeDecodeError) as error:
         cause = str(error).partition("\n")[0]
@@ -111,6 +119,13 @@ def _settings(database: "Database") -> dict[str, str]:
             "upgrade morphpiece"
         )
     return settings
+
+
+def _checked_clitics(text: str) -> Clitics:
+    try:
+        return Clitics.from_json(text) if text else NO_CLITICS
+    except (ValueError, TypeError, AttributeError):
+        raise MorphPieceError("its setting of clitics is damaged; build the table again") from None
 
 
 def _entry(row: tuple[object, ...]) -> Entry:

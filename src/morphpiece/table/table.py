@@ -21,12 +21,14 @@ from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath, check_output, path_list, replacing, together
 from morphpiece.io.progress import track, without_collecting
 from morphpiece.io.sheets import check_is_no_sheet
+from morphpiece.table.building.clitics import unsplit_clitics
 from morphpiece.table.building.entries import build_entries
 from morphpiece.table.building.overrides import read_overrides
 from morphpiece.table.building.selection import most_useful
+from morphpiece.table.clitics import NO_CLITICS
 from morphpiece.table.entry import Entry
 from morphpiece.table.grammar.lexicon import Usage
-from morphpiece.table.grammar.reading import grammar_file, read_grammar
+from morphpiece.table.grammar.reading import clitic_grammar, grammar_file, read_grammar
 from morphpiece.table.report import BuildReport, reporting
 from morphpiece.table.sources.frequencies import Frequencies
 from morphpiece.table.sources.listing import ReadOptions
@@ -47,6 +49,8 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
 
     _transducer: Transducer | None = None
     """The analyzer that a bundled table came with."""
+    _clitics = NO_CLITICS
+    """Those that its analyzer is to put on any word."""
 
     def __init__(
         self, entries: Iterable[Entry], *, language: str, inner_characters: str | None = None
@@ -110,7 +114,7 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
             check_output(output, inputs=inputs)
         if dropped and save_grammar and Path(dropped).resolve() == Path(save_grammar).resolve():
             raise MorphPieceError(f"{dropped} is named for two outputs; give each its own file")
-        rules = None if grammar is None else read_grammar(grammar)
+        rules = clitic_grammar(code) if grammar is None else read_grammar(grammar)
         corrections = read_overrides(overrides)
         if not isinstance(frequencies, Frequencies):
             frequencies = Frequencies(frequencies, code, columns=count_columns)
@@ -122,8 +126,8 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
             rows = read_sources(sources, report, options, frequencies)
             entries = build_entries(rows, report, usage, rules, corrections)
             table = MorphTable(entries, language=code, inner_characters=inner_characters)
-            table.report = report
-            _check_outcome(table, report)
+            table.report, table._clitics = report, report.clitics
+            _check_outcome(table, report, frequencies)
             if save_grammar is not None:
                 _write_grammar(report, save_grammar)
         return cut_down(table, max_entries, always=corrections.entries)
@@ -160,20 +164,24 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
         table._lines = array("q", [0]) * len(rows)
         table._frequencies = array("d", map(lookup.frequency_of, rows))
         table._transducer = next(iter(model.morphology.transducers), None)
+        if grammar := clitic_grammar(table.language):
+            table._clitics = grammar.clitics
         return table
 
     @classmethod
     def load(cls, path: StrPath) -> "MorphTable":
         """Read a saved table, with any rows that were edited since."""
-        with open_table(path) as (language, inner_characters, entries), without_collecting():
-            entries = track(entries, "Reading the table")
-            return cls(entries, language=language, inner_characters=inner_characters)
+        with open_table(path) as stored, without_collecting():
+            entries = track(stored.entries, "Reading the table")
+            table = cls(entries, language=stored.language, inner_characters=stored.inner_characters)
+        table._clitics = stored.clitics
+        return table
 
     def save(self, path: StrPath) -> None:
         """Write a SQLite file. If that fails, what was at `path` stays whole."""
         check_is_no_sheet(path)
         entries = track(self.entries(), "Writing the table", len(self))
-        write_table(path, Stored(self.language, self._declared_characters, entries))
+        write_table(path, Stored(self.language, self._declared_characters, entries, self._clitics))
 
     @cached_property
     def inner_characters(self) -> str:
@@ -245,7 +253,7 @@ class MorphTable(Mapping[str, tuple[str, ...]]):
                 raise MorphPieceError(f"{first!r} has two entries; keep one")
 
 
-def _check_outcome(table: MorphTable, report: BuildReport) -> None:
+def _check_outcome(table: MorphTable, report: BuildReport, frequencies: Frequencies) -> None:
     if not table:
         reasons = ", ".join(sorted(report.dropped)) or "no rows"
         raise MorphPieceError(f"the sources gave no entry ({reasons}); give rows of single words")
@@ -254,6 +262,16 @@ def _check_outcome(table: MorphTable, report: BuildReport) -> None:
             f"hardly a word is split ({mean:.2f} morphemes a word), so a tokenizer gains little; "
             "add a source of lemmas and forms, fuller frequencies or a grammar, "
             "or use `morphpiece table induce`"
+        )
+    if not table._clitics and clitic_grammar(table.language):
+        report.warn(
+            f"the grammar has no [clitics], so those of {table.language} stay on their words; "
+            f"copy that section from the file that --grammar {table.language} --save-grammar writes"
+        )
+    elif unsplit := unsplit_clitics(table, frequencies):
+        report.warn(
+            f"many common words are another word with {' or '.join(unsplit[:5])}, and are not cut "
+            "there; declare these in a grammar, under [clitics] if any word may take them"
         )
 
 
@@ -279,7 +297,7 @@ def cut_down(table: MorphTable, limit: int | None, *, always: Collection[str]) -
     inner = table.inner_characters
     kept = most_useful(table.entries(), limit, inner_characters=inner, always=always)
     smaller = MorphTable(kept, language=table.language, inner_characters=inner)
-    smaller.report = table.report
+    smaller.report, smaller._clitics = table.report, table._clitics
     if smaller.report:
         smaller.report.cut_entries = len(table) - len(smaller)
     return smaller

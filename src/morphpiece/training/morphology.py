@@ -135,7 +135,9 @@ def _transducer_of(
     if table._transducer and not normalizer.steps:
         return table._transducer
     # The rarer silent morphemes would take two thirds of the time that rejecting a name takes.
-    return learn_transducer([entry[:2] for entry in entries.values()], least_silent_share=0.02)
+    return learn_transducer(
+        [entry[:2] for entry in entries.values()], table._clitics, least_silent_share=0.02
+    )
 
 
 def _usable_entries(table: MorphTable, normalizer: Normalizer) -> dict[str, Entry]:

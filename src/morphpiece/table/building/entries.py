@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 
 from morphpiece.core.language import orthography
 from morphpiece.table.building.chaining import chained_entries
+from morphpiece.table.building.clitics import take_off_clitics, with_clitics
 from morphpiece.table.building.overrides import Overrides
 from morphpiece.table.building.stems import mark_stems
 from morphpiece.table.entry import Entry
@@ -35,16 +37,23 @@ def build_entries(
     """Each stage empties the lists that it is done with, for Finnish has millions of rows."""
     rows = list(source)
     marked_words = remove_unwritten_marks(rows, usage.language, usage.frequencies, report)
+    frequencies, hosts = usage.frequencies, None
+    if grammar and grammar.clitics:
+        report.clitics = grammar.clitics
+        hosts = take_off_clitics(rows, grammar, usage, overrides.entries, report)
+        usage = replace(usage, frequencies=frequencies.with_shares(hosts.shares))
     segmentations = [row for row in rows if isinstance(row, Segmentation)]
     steps = [row for row in rows if not isinstance(row, Segmentation)]
     rows.clear()
     given = {entry.word: entry for entry in _first_of_each_word(segmentations, report)}
     made = split_forms(steps, grammar, usage, report)
     entries = _down_to_roots(given, made, steps, usage, overrides, report)
-    entries = _with_frequencies(entries, marked_words, usage.frequencies)
+    if hosts:
+        entries = with_clitics(entries, hosts, report)
+    entries = _with_frequencies(entries, marked_words, frequencies)
     if grammar and grammar.second_spelling:
-        entries = _with_second_spelling(entries, grammar.second_spelling, usage.frequencies)
-    return _with_names(entries, usage.frequencies, usage.language)
+        entries = _with_second_spelling(entries, grammar.second_spelling, frequencies)
+    return _with_names(entries, frequencies, usage.language)
 
 
 def _down_to_roots(

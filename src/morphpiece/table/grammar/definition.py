@@ -15,6 +15,7 @@ from msgspec import field
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.settings import Settings
+from morphpiece.table.clitics import Clitics, Peeling, Seam
 
 PARENT = "parent"
 """The class whose changes hold before a derivational suffix."""
@@ -139,6 +140,55 @@ class Regexes(tuple[Regex, ...]):
     """A text for each."""
 
 
+class Slots(tuple[tuple[str, ...], ...]):
+    """A text for each slot."""
+
+
+class Seams(tuple[Seam, ...]):
+    """Written `end+start=end+start`."""
+
+
+class Splits(dict[str, tuple[str, ...]]):
+    """Words with their morphemes, written `stem+suffix` or `word=stem+suffix`."""
+
+
+class Marked(frozenset[str]):
+    """Prefixes and suffixes, with their marks."""
+
+
+class CliticRules(Settings, frozen=True):
+    before: Slots = Slots()
+    after: Slots = Slots()
+    changes: Seams = Seams()
+    forbidden: Regexes = Regexes()
+    inflections: Marked = Marked()
+    splits: Splits = Splits()
+
+    def __post_init__(self) -> None:
+        if (self.changes or self.splits) and not (self.before or self.after):
+            raise ValueError('there are no clitics; list their slots, as in after = ["que ve"]')
+        for name in sorted(self.inflections - self.clitics().morphemes):
+            raise ValueError(f"{name} is among the inflections, but in no slot; add or remove it")
+
+    def clitics(self) -> Clitics:
+        before = tuple(tuple(f"{letters}#" for letters in slot) for slot in self.before)
+        after = tuple(tuple(f"#{letters}" for letters in slot) for slot in self.after)
+        return Clitics(before, after, tuple(self.changes))
+
+    def is_inflected(self, word: str, lemma: str) -> bool:
+        """Whether the word has one of the `inflections`, which its lemma lacks."""
+        return any(
+            word.startswith(name[:-1]) > lemma.startswith(name[:-1])
+            if name.endswith("#")
+            else word.endswith(name[1:]) > lemma.endswith(name[1:])
+            for name in self.inflections
+        )
+
+    def allow(self, peeling: Peeling) -> bool:
+        written = " ".join((*peeling.before, peeling.host, *peeling.after))
+        return not any(pattern.search(written) for pattern in self.forbidden)
+
+
 class WordClass(Settings, frozen=True):
     orders: Orders = Orders()
     changes: Stages = Stages()
@@ -188,6 +238,7 @@ class Keys(Settings, frozen=True):
     forbidden: Regexes = Regexes()
     letters: Alphabet = Alphabet()
     bound_stems: bool = False
+    several_stems: bool = False
     stems: Pairs = Pairs()
     inflected_names: bool = True
     second_spelling: Pairs = Pairs()
@@ -199,6 +250,7 @@ class Keys(Settings, frozen=True):
     regular: dict[str, Derivers] = field(default_factory=dict)
     attested: dict[str, Derivers] = field(default_factory=dict)
     compounds: Compounding = Compounding()
+    clitic_rules: CliticRules = field(default=CliticRules(), name="clitics")
 
 
 class Grammar(Keys, frozen=True, dict=True):
@@ -209,6 +261,10 @@ class Grammar(Keys, frozen=True, dict=True):
     def word(self) -> re.Pattern[str]:
         """Matches a word in the language's alphabet."""
         return re.compile(f"(?i)[{self.letters}]+" if self.letters else r"\D+")
+
+    @cached_property
+    def clitics(self) -> Clitics:
+        return self.clitic_rules.clitics()
 
     @cached_property
     def parts(self) -> dict[str, WordClass]:

@@ -14,11 +14,13 @@ from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath
 from morphpiece.io.settings import checked, choices, mistake, parse_toml, read_text
 from morphpiece.load import find
+from morphpiece.table.clitics import Seam
 from morphpiece.table.grammar import definition as kinds
 from morphpiece.table.grammar.definition import ADVERB, PARENT, PARTICLE, Grammar, Regex, Rewrite
 
 MOST_PLACES = 16
 LETTERS = re.compile(r"[^\s#+=>,;|/?-]+(?:-[^\s#+=>,;|/?-]+)*")
+_CLITICS = re.compile(r"^\[clitics\].*?(?=^\[|\Z)", re.MULTILINE | re.DOTALL)
 
 
 def grammar_file(grammar: StrPath) -> Path:
@@ -41,10 +43,22 @@ def read_grammar(grammar: StrPath) -> Grammar:
     return parse_grammar(read_text(grammar_file(grammar)), str(grammar))
 
 
+def clitic_grammar(language: str) -> Grammar | None:
+    """The clitics of the language's bundled grammar, if it has any, as a grammar of their own."""
+    path = bundled_grammars().get(language)
+    text = read_text(path) if path else ""
+    if not (section := _CLITICS.search(text)):
+        return None
+    full = parse_grammar(text, language)
+    return Grammar(
+        text=section[0], letters=full.letters, roots=full.roots, clitic_rules=full.clitic_rules
+    )
+
+
 def parse_grammar(text: str, name: str) -> Grammar:
     values = parse_toml(unicodedata.normalize("NFC", text), name)
     grammar = Grammar(text=text, **asdict(checked(values, kinds.Keys, name, hook=_read_value)))
-    if not grammar.parts:
+    if not grammar.parts and (grammar.slots or not grammar.clitics):
         raise mistake(name, "classes", "there is no word class; add one such as [classes.noun]")
     for key, each in grammar.classes.items():
         if key != PARENT and not each.orders:
@@ -125,6 +139,25 @@ def _pair(text: str) -> tuple[str, str]:
     return first, _letters(second)
 
 
+def _seam(text: str) -> Seam:
+    sides = [side.split("+") for side in text.split("=")]
+    if list(map(len, sides)) != [2, 2] or not any(sides[0]):
+        raise ValueError(f"{text!r:.60} is no change; write it as mos+nos=mo+nos, without spaces")
+    return Seam(*(letters and _letters(letters) for side in sides for letters in side))
+
+
+def _split(text: str) -> tuple[str, tuple[str, ...]]:
+    word, _, chain = text.rpartition("=")
+    stem, *suffixes = _chain(chain)
+    return _letters(word or chain.replace("+", "")), (stem, *(f"#{each}" for each in suffixes))
+
+
+def _marked(text: str) -> str:
+    if text.startswith("#") == text.endswith("#"):
+        raise ValueError(f"{text!r:.60} needs one mark; write it as prefix# or #suffix")
+    return text
+
+
 def _order(text: str) -> tuple[kinds.OrderPlace, ...]:
     if len(places := text.split()) > MOST_PLACES:
         raise ValueError(f"an order has over {MOST_PLACES} slots; make two of it")
@@ -164,5 +197,9 @@ _READERS: dict[type, Callable[[list[str]], Any]] = {
     kinds.Orders: lambda texts: map(_order, texts),
     kinds.Rules: lambda texts: map(_rule, _words(texts)),
     kinds.Stages: lambda texts: (kinds.Rules(map(_rule, text.split())) for text in texts),
+    kinds.Slots: lambda texts: (tuple(map(_letters, _words([text]))) for text in texts),
+    kinds.Seams: lambda texts: map(_seam, _words(texts)),
+    kinds.Splits: lambda texts: map(_split, _words(texts)),
+    kinds.Marked: lambda texts: map(_marked, _words(texts)),
     kinds.Regexes: lambda texts: map(_regex, texts),
 }

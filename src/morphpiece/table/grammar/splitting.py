@@ -1,6 +1,6 @@
 """The grammar's stage of a build: from rows of lemmas and forms to each word's morphemes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
@@ -54,6 +54,9 @@ def split_forms(
                 yield index, step
 
     forms = [step for _, step in unsplit()]
+    clitics = ""
+    if grammar and not grammar.parts:  # it has only clitics, and the rest is learned
+        grammar, clitics = None, grammar.text
     if grammar is None and (pairs := whole_paradigms(forms)):
         segmenter = FormSegmenter.learn(pairs)
         has_enough = len({lemma for lemma, _ in pairs}) >= _LEAST_LEMMAS_FOR_RULES
@@ -62,9 +65,9 @@ def split_forms(
             for index, step in track(unsplit(), "Splitting forms", len(steps)):
                 steps[index] = step._replace(pieces=segmenter.segment(step.lemma, step.word))
             forms = []
-    elif grammar and not forms:
+    elif grammar and not (forms or grammar.clitics):
         report.warn("the grammar was not used, as no source lists lemmas or their unsplit forms")
-    report.grammar = grammar.text if grammar else None
+    report.grammar = "\n".join(filter(None, [grammar and grammar.text, clitics])) or None
     if not (grammar and forms):
         return []
 
@@ -76,7 +79,28 @@ def split_forms(
         if (step.source in with_pieces if isinstance(step, Inflection) else not is_vetting)
     )
     paradigms = Paradigms(grammar, usage.language)
+    if grammar.several_stems:
+        forms = _under_own_stems(forms, paradigms)
     return list(_split_by_grammar(forms, derivations, paradigms, usage, report))
+
+
+def _under_own_stems(forms: list[Inflection], paradigms: Paradigms) -> list[Inflection]:
+    """A form that its lemma cannot make gets another of the forms for its lemma, or else itself."""
+
+    def makes(lemma: str, word: str) -> bool:
+        found = (paradigms.affixes(word, each) for each in paradigms.lexemes(lemma))
+        return any(each and (each.prefixes or each.suffixes) for each in found)
+
+    stems: defaultdict[str, list[str]] = defaultdict(list)
+    lemmas = {}
+    shortest_first = sorted(forms, key=lambda row: (len(row.word), row.word))
+    for lemma, word, *_ in track(shortest_first, "Finding stems"):
+        if word != lemma and not makes(lemma, word):
+            alike = (stem for stem in stems[lemma] if word.startswith(stem[:-1]))
+            lemmas[lemma, word] = next((stem for stem in alike if makes(stem, word)), word)
+            if lemmas[lemma, word] == word:
+                stems[lemma].append(word)
+    return [row._replace(lemma=lemmas.get(row[:2], row.lemma)) for row in forms]
 
 
 class LexemeSegmenter:

@@ -94,9 +94,12 @@ class Frequencies:
 
     def only(self, words: Iterable[str]) -> "Frequencies":
         """The same shares, of these folded words alone and in their order."""
-        fewer = copy.copy(self)
-        fewer.shares = {word: self.shares[word] for word in words}
-        return fewer
+        return self.with_shares({word: self.shares[word] for word in words})
+
+    def with_shares(self, shares: dict[str, float]) -> "Frequencies":
+        other = copy.copy(self)
+        other.shares = shares
+        return other
 
     def _from_wordfreq(
         self, name: str, word_list: Collection[str], second: SecondSpelling | None

@@ -101,6 +101,7 @@ def source_rows(
         yield from _table_rows(entries, code, "a bundled table", report)
     elif (kind := find(path, portable=False).kind) == "table":
         with open_table(path) as stored:
+            report.clitics = report.clitics or stored.clitics
             yield from _table_rows(stored.entries, Path(path).name, "a saved table", report)
     else:
         if kind == "missing":
