@@ -138,8 +138,15 @@ class Analyses(dict[str, Analysis]):
             run = joined
         characters = list(run)
         for link in _LINK.finditer(classes := self._model.scanner.classes(run)):
-            for at in range(*link.span()):
-                if classes[at] == SYMBOL and not run[link.start() - 1].isdigit():
+            start, end = link.span()
+            if run[start - 1].isdigit():
+                continue
+            sign = end - start <= 2 and self._signs.get(self.speller.folded(run[start:end]))
+            if sign and link[0] != JOINER and self._model.scanner.classes(sign) == JOINER:
+                characters[start:end] = [sign, ""][: end - start]  # two apostrophes may be one sign
+                continue
+            for at in range(start, end):
+                if classes[at] == SYMBOL:
                     folded = self.speller.folded(run[at])
                     characters[at] = folded and self._signs.get(folded, run[at])
         return "".join(characters)

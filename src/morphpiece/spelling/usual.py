@@ -55,7 +55,8 @@ class Speller(Respeller):
             mistyped | {one.upper(): other.upper() for one, other in mistyped.items()} | {"’": "'"}
         )
         self._is_mistyped = re.compile(f"[{''.join(map(chr, self._retyped))}]").search
-        runs = [re.escape(plain) for plain, _ in self._lost_letters if len(plain) > 1]
+        plain = map(self.folded, filter(str.isalpha, self._changed_by_folding))
+        runs = sorted({re.escape(letters) for letters in plain if len(letters) > 1})
         self._is_spelled_out = re.compile("|".join(runs)).search if runs else None  # as in ueber
 
     def usual(self, word: str) -> str | None:
@@ -218,8 +219,14 @@ class Speller(Respeller):
         """Where the text may be cut, and how long it is up to there when it is folded."""
         edges = [at for at, character in enumerate(text) if not (at and _clings(character))]
         edges.append(len(text))
-        letters = (text[start : min(end, start + _MOST_MARKS)] for start, end in pairwise(edges))
-        return edges, list(accumulate(map(self._width, letters), initial=0))
+        letters = [text[start : min(end, start + _MOST_MARKS)] for start, end in pairwise(edges)]
+        widths = list(map(self._width, letters))
+        if reach := max(map(len, self._folding.same), default=1) - 1:
+            # Some letters fold together with those before them.
+            for at, letter in enumerate(letters):
+                before = "".join(letters[max(0, at - reach) : at])
+                widths[at] = max(0, self._width(before + letter) - self._width(before))
+        return edges, list(accumulate(widths, initial=0))
 
     def _folded_width(self, letter: str) -> int:
         """Decomposed, so that a syllable of Hangul is as wide as its letters."""
