@@ -7,7 +7,7 @@ the morpheme to its last letters and then to its role, which is how `blog` learn
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import starmap
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from morphpiece.analyzer.clitics import Draft, with_clitics
 from morphpiece.analyzer.guess import ENDING_LETTERS
 from morphpiece.core.alignment import NO_EDIT, Edit, align, edits
 from morphpiece.core.fst import END, Allomorph, Search, State, Transducer
+from morphpiece.core.hangul import has_syllable, is_hangul, sounds
 from morphpiece.core.morphemes import MAX_WORD_CHARACTERS, Role, bare, role_of
 from morphpiece.io.progress import track, without_collecting
 from morphpiece.table.clitics import NO_CLITICS, Clitics
@@ -36,6 +37,8 @@ _MOST_STEM_PAIRS = 10_000
 _LEAST_ONE_LETTER_WORDS = 3
 _PAIR_WEIGHT = 0.5
 _UNSEEN_ROLE_COUNT = 0.01
+_LETTER_ALLOWANCE, _SYLLABLE_ALLOWANCE = 2, 6
+"""In nats. A Hangul syllable says as much as three letters."""
 _CLITIC_ALLOWANCE = 4
 """So many nats more let a short, rare word be read with clitics of one letter."""
 
@@ -124,16 +127,27 @@ def learn_transducer(
         beam=_BEAM,
         scale=SCALE,
         allowance=(6 + _CLITIC_ALLOWANCE * bool(clitics)) * SCALE,
-        letter_allowance=2 * SCALE,
+        letter_allowance=round(SCALE * _nats_per_letter(counts.uses)),
         capital_penalty=(6 + _CLITIC_ALLOWANCE * bool(clitics)) * SCALE,
     )
     return Transducer.of(search, draft.states, draft.allomorphs, draft.endings)
 
 
+def _nats_per_letter(morphemes: Collection[str]) -> float:
+    hangul = sum(1 for name in morphemes if has_syllable(name)) / max(len(morphemes), 1)
+    return _LETTER_ALLOWANCE + hangul * (_SYLLABLE_ALLOWANCE - _LETTER_ALLOWANCE)
+
+
+def _state_key(context: Context, right: Edit) -> tuple[Context, Edit]:
+    """After a changed Hangul syllable, what comes next depends on its last sound."""
+    is_syllable = right.add and has_syllable(right.add[-1])
+    return context, Edit("", sounds(right.add[-1])[-1]) if is_syllable else right
+
+
 def _words_needed(letters: str, surface: str, least_silent: float) -> float:
     """A very short surface is tried in nearly every word, so it takes more evidence."""
-    if not surface:
-        return least_silent
+    if not surface:  # in Hangul it has only gone into the syllable on its left
+        return 1 if is_hangul(letters) else least_silent
     if len(surface) >= min(len(letters), 3):
         return 0
     return _LEAST_ONE_LETTER_WORDS if len(surface) == 1 < len(letters) - 1 else 1
@@ -168,9 +182,8 @@ class _Counts:
         )
         for step in pairs[:_MOST_STEM_PAIRS]:
             name, right, stem, left = step
-            self.following_stems[_contexts(name)[-1], right][Symbol(Role.STEM, stem, left)] = steps[
-                step
-            ]
+            key = _state_key(_contexts(name)[-1], right)
+            self.following_stems[key][Symbol(Role.STEM, stem, left)] = steps[step]
         for (name, right, next_name, left), count in sorted(steps.items()):
             symbol = _symbol(next_name, left) if next_name else _WORD_END
             if next_name:
@@ -179,7 +192,7 @@ class _Counts:
             for context in _contexts(name) if name else [_WORD_START]:
                 weight = count if context.whole or not name else 1
                 self.edits[context][right] += weight
-                self.following[context, right][symbol] += weight
+                self.following[_state_key(context, right)][symbol] += weight
         self.morphemes.update(context for name in self.uses for context in _contexts(name))
         self.edits[Context(Role.STEM)][NO_EDIT] += 1
         self.edits_by_cut = lru_cache(1 << 14)(self._edits_by_cut)
@@ -219,7 +232,10 @@ def _contexts(name: str) -> list[Context]:
 
 def _ending_contexts(role: Role, letters: str) -> list[Context]:
     lengths = range(min(ENDING_LETTERS, len(letters)) + 1)
-    return [Context(role, letters[len(letters) - length :]) for length in lengths]
+    contexts = [Context(role, letters[len(letters) - length :]) for length in lengths]
+    if has_syllable(letters[-1:]):  # its last sound chooses between 을 and 를
+        contexts.insert(1, Context(role, sounds(letters[-1])[-1]))
+    return contexts
 
 
 def _left_edits(counts: _Counts) -> Iterator[tuple[str, Edit, float]]:
@@ -293,7 +309,7 @@ class _States:
 
     def entry(self, contexts: list[Context], right: Edit) -> tuple[int, int]:
         """The state after a morpheme, and the cost of backing off past those that were pruned."""
-        key = contexts[-1], right
+        key = _state_key(contexts[-1], right)
         if key not in self._entries:
             role_state = self._role_states[contexts[0].role], 0
             general = self.entry(contexts[:-1], right) if len(contexts) > 1 else role_state
