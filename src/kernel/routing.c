@@ -6,6 +6,7 @@ void morphology_load(Loader *loader, Morphology *self, const Search *searches, u
                      uint32_t sources) {
     lookup_load(loader, &self->lookup, sources);
     self->casings = casings_load(loader);
+    self->plain_joins = value_at(find_array(loader, "plain_joins", 1, 2), 0);
     self->transducer_casings =
         load_numbers(loader, "transducer_casings", transducers, self->casings.count);
     self->transducers = ALLOCATE(loader, Transducer, transducers);
@@ -31,26 +32,44 @@ static size_t spell_unlisted(const Morphology *self, const Morphemes *morphemes,
     return size;
 }
 
+static bool asks_for_plain_join(const Morphology *self, const Morphemes *morphemes) {
+    if (!self->plain_joins || !morphemes->variant || morphemes->variant >= MAX_VARIANTS)
+        return false;
+    Morphemes previous = *morphemes;
+    previous.variant--;
+    return !entry_of_morphemes(&self->lookup, &previous);
+}
+
 size_t spell(const Morphology *self, const Morphemes *morphemes, Lattice *lattice, uint8_t *out) {
     if (!has_spelling(self, morphemes)) return 0;
     const Entry *entry = entry_of_morphemes(&self->lookup, morphemes);
     if (entry) return (size_t)(append(out, word_of(entry)) - out);
-    return spell_unlisted(self, morphemes, lattice, out);
+    return asks_for_plain_join(self, morphemes) ? 0 : spell_unlisted(self, morphemes, lattice, out);
 }
 
-/* With a variant that the table does not have. */
-static bool gives_back(const Morphology *self, const Morphemes *morphemes, Text form,
-                       Lattice *lattice) {
-    uint8_t spelled[MAX_WORD_BYTES + PADDING];
-    size_t size =
-        has_spelling(self, morphemes) ? spell_unlisted(self, morphemes, lattice, spelled) : 0;
-    if (size) return same_text((Text){spelled, size}, form);
+static bool join_up_to(const Morphology *self, const Morphemes *morphemes, Text form) {
     for (uint32_t at = 0; at < morphemes->count; at++) {
         Text letters = bare(text_at(self->lookup.morphemes, morphemes->numbers[at]));
         if (!same_text(letters, slice(form, 0, MIN(letters.size, form.size)))) return false;
         form = slice(form, letters.size, form.size);
     }
     return form.size == 0;
+}
+
+/* Finds a variant that the table does not have, and with which the morphemes spell the form. */
+static bool find_variant(const Morphology *self, Morphemes *morphemes, Text form,
+                         Lattice *lattice) {
+    uint8_t spelled[MAX_WORD_BYTES + PADDING];
+    size_t size =
+        has_spelling(self, morphemes) ? spell_unlisted(self, morphemes, lattice, spelled) : 0;
+    bool is_first =
+        size ? same_text((Text){spelled, size}, form) : join_up_to(self, morphemes, form);
+    if (!is_first && !(self->plain_joins && join_up_to(self, morphemes, form))) return false;
+    morphemes->variant = 0;
+    while (entry_of_morphemes(&self->lookup, morphemes)) morphemes->variant++;
+    morphemes->variant += !is_first;
+    return morphemes->variant < MAX_VARIANTS &&
+           (is_first || !entry_of_morphemes(&self->lookup, morphemes));
 }
 
 static bool accept(Reading *reading, bool from_table, Text form, uint32_t marker) {
@@ -85,10 +104,7 @@ static bool from_transducer(const Morphology *self, const Transducer *fst, Text 
         prefetch(surface_of(fst, allomorphs[at]).bytes);
     }
     prefetch_split(&self->lookup, morphemes);
-    if (!gives_back(self, morphemes, form, lattice)) return false;
-    morphemes->variant = 0;
-    while (entry_of_morphemes(&self->lookup, morphemes)) morphemes->variant++;
-    return morphemes->variant < MAX_VARIANTS && accept(reading, false, form, marker);
+    return find_variant(self, morphemes, form, lattice) && accept(reading, false, form, marker);
 }
 
 /* No character has over four bytes, so that the forms of a word that passes fit their buffers. */

@@ -10,6 +10,7 @@ typedef struct {
     Casings casings;
     Transducer *transducers;
     Numbers transducer_casings;
+    bool plain_joins;
 } Morphology;
 
 typedef struct {

@@ -1,12 +1,14 @@
 """Morphemes that part inside a syllable."""
 
+import json
 import unicodedata
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conftest import on_python
+from conftest import FIXTURES, on_python
 from morphpiece import MorphTable, Tokenizer
 from morphpiece.portable import distil
 
@@ -33,6 +35,12 @@ WORDS = {
     "공부했다": ("공부 #하 #았 #다", "공부|했||다"),
     "공부하였다": ("공부 #하 #였 #다", "공부|하|였|다"),
     "학교였다": ("학교 #이 #었 #다", "학교|였||다"),
+    "시작됐다": ("시작 #되 #었 #다", "시작|됐||다"),
+    "시작됐고": ("시작 #되 #었 #고", "시작|됐||고"),
+    "계속됐다": ("계속 #되 #었 #다", "계속|됐||다"),
+    "계속됐고": ("계속 #되 #었 #고", "계속|됐||고"),
+    "발견되었다": ("발견 #되 #었 #다", "발견|되|었|다"),
+    "발견되고": ("발견 #되 #고", "발견|되|고"),
     "학교에서는": ("학교 #에서 #는", "학교|에서|는"),
     "해봤다": ("하 #아 보 #았 #다", "해||봤||다"),
     "TV였다": ("TV #이 #었 #다", "TV|였||다"),
@@ -72,7 +80,31 @@ def test_an_ending_inside_a_syllable_shares_its_offsets(korean):
 def test_the_analyzer_fuses_a_verb_as_others_with_its_last_syllable(korean):
     assert korean.tokenize("나갔다") == ["나가", "#았", "#다"]
     assert korean.decode(korean.encode("나갔다")) == "나갔다"
-    assert korean.analyze("나갔았다").source == korean.analyze("나가았다").source == "fallback"
+    assert korean.analyze("나갔았다").source == "fallback"
+
+
+def test_an_unlisted_word_may_be_written_fused_or_in_full(korean):
+    text = "발견됐고 발견되었고 시작되었다"
+    tokens = "발견 #되 #었 #고 발견 #되 #었 #고 <alt> 시작 #되 #었 #다 <alt> <alt>"
+    assert korean.tokenize(text) == tokens.split()
+    assert korean.decode(korean.encode(text)) == text
+    assert "joins" in korean.info()["rules"]
+
+
+def test_the_engines_spell_every_variant_alike(engines):
+    kernel, python = engines
+    for word, variant in product(["시작됐다", "발견됐고", "갔다"], range(19)):
+        ids = kernel.encode(word) + [kernel.token_to_id("<alt>")] * variant
+        assert kernel.decode(ids) == python.decode(ids)
+
+
+@pytest.mark.parametrize("on_engine", [lambda tokenizer: tokenizer, on_python])
+def test_a_saved_tokenizer_keeps_its_ids_and_offsets(on_engine):
+    tokenizer = on_engine(Tokenizer.load(FIXTURES / "hangul-v3.morphpiece"))
+    expected = json.loads((FIXTURES / "hangul-v3.json").read_bytes())
+    ids, spans = tokenizer.encode_with_offsets(expected["text"])
+    assert (ids, list(map(list, spans))) == (expected["ids"], expected["spans"])
+    assert tokenizer.decode(ids) == expected["text"]
 
 
 def test_a_stream_holds_a_syllable_back_until_its_endings_are_known(korean):
@@ -94,7 +126,7 @@ def test_decomposed_text_comes_back_and_needs_no_bytes(korean):
     assert not any(token.startswith("<0x") for token in korean.tokenize(text))
 
 
-PARTS = [*WORDS, *"가았었다했 ㄴㅂㅋ\u1100\u1161\u11aba1.’", "괎" * 30]
+PARTS = [*WORDS, "발견", *"가았었다했되됐고 ㄴㅂㅋ\u1100\u1161\u11aba1.’", "괎" * 30]
 
 
 @given(st.lists(st.sampled_from(PARTS), max_size=5).map("".join))

@@ -53,6 +53,7 @@ class Model:
                 tuple(Casing(*pair) for pair in zip(smalls, capitals, strict=True)),
                 tuple(transducers),
                 tuple(arrays["transducer_casings"]),
+                any(arrays.get("plain_joins", ())),
             ),
             Vocabulary.from_arrays(arrays, settings["fallback"]),
             Ragged.from_arrays(arrays, "clitic_texts"),
@@ -77,7 +78,10 @@ class Model:
             "rules": self.rules,
             "samples": self.samples,
         }
-        return Contents(settings, self.to_arrays())
+        arrays = self.to_arrays()
+        if not morphology.plain_joins:
+            del arrays["plain_joins"]
+        return Contents(settings, arrays)
 
     def to_arrays(self) -> Arrays:
         morphology = self.morphology
@@ -90,6 +94,7 @@ class Model:
             **self.clitic_ids.to_arrays("clitic_ids"),
             "elisions": self.elisions,
             "recases": numbers([self.recases]),
+            "plain_joins": numbers([morphology.plain_joins]),
             **morphology.lookup.to_arrays(),
             "transducer_casings": numbers(morphology.transducer_casings),
         }
@@ -105,6 +110,7 @@ class Model:
             "capitals": self.recases,
             "clusters": self.scanner.has_clusters,
             "elisions": self.elisions,
+            "joins": self.morphology.plain_joins,
             "ties": self.vocabulary.tied,
         }
         return [rule for rule, data in used.items() if data]

@@ -28,6 +28,8 @@ class Morphology:
     casings: tuple[Casing, ...]
     transducers: tuple[Transducer, ...]
     transducer_casings: tuple[int, ...]
+    plain_joins: bool = False
+    """Whether the variant after a transducer's is the plain join: `되었다` beside `됐다`."""
 
     def read(self, word: str) -> Reading | None:
         """The word's morphemes, if they are known and `spell` gives the word back from them."""
@@ -44,7 +46,7 @@ class Morphology:
         ):
             if listed := self.lookup.spellings.get((morphemes, variant)):
                 return listed
-            for transducer in self.transducers:
+            for transducer in () if self._is_plain_join(morphemes, variant) else self.transducers:
                 choices = [transducer.allomorphs.of_name(name) for name in morphemes]
                 if spelled := spelling(transducer, choices):
                     return spelled
@@ -66,6 +68,10 @@ class Morphology:
             for form, case in self.forms(word, casing):
                 if form in self.lookup.rows or self._is_stem(form):
                     yield form, case
+
+    def _is_plain_join(self, morphemes: Morphemes, variant: int) -> bool:
+        is_possible = self.plain_joins and 0 < variant < MAX_VARIANTS
+        return is_possible and (morphemes, variant - 1) not in self.lookup.spellings
 
     def _is_stem(self, word: str) -> bool:
         return word in self.lookup.known_morphemes and role_of(word) is Role.STEM
@@ -94,10 +100,7 @@ class Morphology:
         limit = transducer.search.limit(form, recased=case is not None)
         for path in analyses(transducer, form, limit=limit):
             morphemes = path.morphemes
-            variant = next(n for n in count() if (morphemes, n) not in self.lookup.spellings)
-            if (
-                len(morphemes) <= MAX_MORPHEMES
-                and variant < MAX_VARIANTS
-                and self.spell(morphemes, variant) == form
-            ):
-                yield Reading(morphemes, False, form, case, variant)
+            unlisted = next(n for n in count() if (morphemes, n) not in self.lookup.spellings)
+            for variant in range(unlisted, min(unlisted + 1 + self.plain_joins, MAX_VARIANTS)):
+                if len(morphemes) <= MAX_MORPHEMES and self.spell(morphemes, variant) == form:
+                    yield Reading(morphemes, False, form, case, variant)

@@ -38,12 +38,13 @@ _PARTS = {
     ),
     "tokenizer": _SHARED
     | _named(
-        rule="capitals clusters elisions ties",
+        rule="capitals clusters elisions joins ties",
         setting="languages inner_characters normalize digits fallback sources searches rules "
         "samples",
         array="ranges.starts ranges.classes smalls capitals clitic_texts clitic_ids elisions "
         "recases tokens tokens.kinds tokens.follows tokens.whole tokens.costs tokens.tied "
-        "words entries entries.variants entries.sources entries.frequencies transducer_casings",
+        "words entries entries.variants entries.sources entries.frequencies transducer_casings "
+        "plain_joins",
     ),
 }
 # An array is listed without the number of its transducer, and a ragged one's two halves as one.

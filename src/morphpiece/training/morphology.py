@@ -11,6 +11,7 @@ from morphpiece.analyzer.learning import learn_transducer
 from morphpiece.core.casing import Casing
 from morphpiece.core.engine import start_engine
 from morphpiece.core.fst import Transducer
+from morphpiece.core.hangul import has_syllable
 from morphpiece.core.language import orthography
 from morphpiece.core.model import Model
 from morphpiece.core.morphemes import MAX_WORD_CHARACTERS, bare, role_of
@@ -91,6 +92,8 @@ def build_morphology(options: Options, normalizer: Normalizer, counts: Counts) -
             for transducer, _ in analyzers
         ),
         tuple(casings.index(_casing_of(language)) for _, language in analyzers),
+        # Korean writes many words both fused and in full.
+        plain_joins=bool(analyzers) and any(map(has_syllable, lookup.morphemes.texts)),
     )
 
 
