@@ -14,7 +14,7 @@ from unittest import mock
 
 import atheris
 
-from morphpiece import Analyzer, MorphPieceError, Tokenizer
+from morphpiece import Analysis, Analyzer, MorphPieceError, Tokenizer
 from morphpiece.core.alignment import NO_EDIT, Edit
 from morphpiece.core.dropout import CERTAIN, Dropout
 from morphpiece.core.engine import PythonEngine
@@ -54,7 +54,7 @@ def encode(data: bytes) -> None:
     ids = tokenizer.encode(string)
     assert tokenizer._engine.spans(ids, 3) == oracle.spans(ids, 3)
     for word in string.split()[:4]:
-        assert tokenizer._engine.surfaces(word) == oracle.surfaces(word)
+        assert tokenizer._engine.analyze(word, Analysis) == oracle.analyze(word, Analysis)
 
 
 def decode(data: bytes) -> None:

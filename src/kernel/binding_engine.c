@@ -38,6 +38,7 @@ static void load_engine(Loader *loader, void *target, const Settings *settings) 
     Engine *self = target;
     model_load(loader, &self->model, *settings);
     self->integers = ALLOCATE(loader, PyObject *, self->model.vocabulary.texts.count);
+    self->names = ALLOCATE(loader, PyObject *, self->model.morphology.lookup.morphemes.count);
     self->decoder = ALLOCATE(loader, Decoder, 1);
     self->encoder = ALLOCATE(loader, Encoder, 1);
     self->encoder->model = self->decoder->model = &self->model;
@@ -71,6 +72,9 @@ static void engine_free(PyObject *object) {
     Engine *self = (Engine *)object;
     for (uint32_t id = 0; self->integers && id < self->model.vocabulary.texts.count; id++) {
         Py_XDECREF(self->integers[id]);
+    }
+    for (uint32_t at = 0; self->names && at < self->model.morphology.lookup.morphemes.count; at++) {
+        Py_XDECREF(self->names[at]);
     }
     if (self->encoder) {
         put_cache_down(self->encoder);
@@ -379,8 +383,8 @@ static PyMethodDef engine_methods[] = {{"encode", engine_encode, METH_O, NULL},
                                        {"sample", engine_sample, METH_VARARGS, NULL},
                                        {"decode", engine_decode, METH_VARARGS, NULL},
                                        {"spans", engine_spans, METH_VARARGS, NULL},
-                                       {"surfaces", engine_surfaces, METH_O, NULL},
-                                       {"analyze", engine_analyze, METH_O, NULL},
+                                       {"analyze", (PyCFunction)(void (*)(void))engine_analyze,
+                                        METH_FASTCALL, NULL},
                                        {"read", engine_read, METH_O, NULL},
                                        {"remembers", engine_remembers, METH_O, NULL},
                                        {0}};

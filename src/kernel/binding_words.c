@@ -29,19 +29,6 @@ static bool read_and_align(Engine *self, PyObject *argument, Reading *reading, u
     return !PyErr_Occurred();
 }
 
-PyObject *engine_surfaces(PyObject *object, PyObject *argument) {
-    Reading reading;
-    uint32_t ends[MAX_MORPHEMES];
-    if (!read_and_align((Engine *)object, argument, &reading, ends))
-        return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
-    PyObject *list = PyList_New(reading.morphemes.count);
-    for (uint32_t at = 0; list && at < reading.morphemes.count; at++) {
-        PyObject *surface = PyUnicode_Substring(argument, at ? ends[at - 1] : 0, ends[at]);
-        if (!surface || PyList_SetItem(list, at, surface) < 0) Py_CLEAR(list);
-    }
-    return list;
-}
-
 /* Words have few spans between them, so each is made once. The reference is borrowed. */
 static PyObject *word_span(uint32_t start, uint32_t end) {
     static PyObject *known[MAX_WORD_CHARACTERS + 1][MAX_WORD_CHARACTERS + 1];
@@ -50,22 +37,62 @@ static PyObject *word_span(uint32_t start, uint32_t end) {
     return known[start][end];
 }
 
-PyObject *engine_analyze(PyObject *object, PyObject *argument) {
+/* Analyses share their morphemes, which halves a cache of them. The reference is borrowed. */
+static PyObject *morpheme_name(Engine *self, uint32_t number) {
+    if (!self->names[number])
+        self->names[number] = new_string(text_at(self->model.morphology.lookup.morphemes, number));
+    return self->names[number];
+}
+
+static bool set_borrowed(PyObject *tuple, uint32_t at, PyObject *item) {
+    return item && PyTuple_SetItem(tuple, at, Py_NewRef(item)) == 0;
+}
+
+/* What the frozen dataclass's constructor would give, but unknown to the garbage collector: it
+   holds no cycle, and walking a cache of analyses took a third of the time. */
+static PyObject *new_analysis(PyObject *type, PyObject *morphemes, PyObject *spans, bool listed) {
+    enum { MORPHEMES, SPANS, SOURCE, TABLE, FST, WORDS };
+    static const char *const texts[WORDS] = {"morphemes", "spans", "source", "table", "fst"};
+    static PyObject *words[WORDS];
+    for (int at = 0; at < WORDS; at++) {
+        if (!words[at] && !(words[at] = PyUnicode_InternFromString(texts[at]))) return NULL;
+    }
+    newfunc create = (newfunc)PyType_GetSlot((PyTypeObject *)type, Py_tp_new);
+    PyObject *nothing = PyTuple_New(0);
+    PyObject *analysis = nothing ? create((PyTypeObject *)type, nothing, NULL) : NULL;
+    Py_XDECREF(nothing);
+    PyObject *fields[] = {morphemes, spans, words[listed ? TABLE : FST]};
+    for (int at = MORPHEMES; analysis && at <= SOURCE; at++) {
+        if (PyObject_GenericSetAttr(analysis, words[at], fields[at]) < 0) Py_CLEAR(analysis);
+    }
+    if (analysis && PyObject_GC_IsTracked(analysis)) PyObject_GC_UnTrack(analysis);
+    PyObject_GC_UnTrack(morphemes);
+    PyObject_GC_UnTrack(spans);
+    return analysis;
+}
+
+PyObject *engine_analyze(PyObject *object, PyObject *const *args, Py_ssize_t count) {
+    if (count != 2 || !PyType_Check(args[1]) ||
+        !PyType_HasFeature((PyTypeObject *)args[1], Py_TPFLAGS_HEAPTYPE) ||
+        !PyType_GetSlot((PyTypeObject *)args[1], Py_tp_new))
+        return PyErr_Format(PyExc_TypeError, "analyze takes a word and the class of its analysis");
     Engine *self = (Engine *)object;
     Reading reading;
     uint32_t ends[MAX_MORPHEMES];
-    if (!read_and_align(self, argument, &reading, ends))
+    if (!read_and_align(self, args[0], &reading, ends))
         return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
-    const Morphemes *morphemes = &reading.morphemes;
-    PyObject *spans = PyTuple_New(morphemes->count);
-    for (uint32_t at = 0; spans && at < morphemes->count; at++) {
-        PyObject *span = word_span(at ? ends[at - 1] : 0, ends[at]);
-        if (!span || PyTuple_SetItem(spans, at, Py_NewRef(span)) < 0) Py_CLEAR(spans);
+    const Morphemes *found = &reading.morphemes;
+    PyObject *morphemes = PyTuple_New(found->count), *spans = PyTuple_New(found->count);
+    bool filled = morphemes && spans;
+    for (uint32_t at = 0; filled && at < found->count; at++) {
+        filled = set_borrowed(morphemes, at, morpheme_name(self, found->numbers[at])) &&
+                 set_borrowed(spans, at, word_span(at ? ends[at - 1] : 0, ends[at]));
     }
-    if (!spans) return NULL;
-    Texts names = self->model.morphology.lookup.morphemes;
-    return Py_BuildValue("NNN", new_morphemes(names, morphemes->numbers, morphemes->count), spans,
-                         PyBool_FromLong(reading.from_table));
+    PyObject *analysis =
+        filled ? new_analysis(args[1], morphemes, spans, reading.from_table) : NULL;
+    Py_XDECREF(morphemes);
+    Py_XDECREF(spans);
+    return analysis;
 }
 
 PyObject *engine_read(PyObject *object, PyObject *argument) {

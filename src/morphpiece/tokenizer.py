@@ -48,6 +48,7 @@ class Tokenizer:
             self._model = Model.from_contents(contents)
             self._engine = start_engine(self._model)
         self._data, self._cache_bytes = data, cache_bytes()
+        self._analysed: dict[str, Analysis] = {}
         self._vocabulary = self._model.vocabulary
         self._normalizer = Normalizer(self._model.normalize, (*self.languages, "und")[0])
 
@@ -225,7 +226,9 @@ class Tokenizer:
 
     def analyze(self, word: str, *, guess: bool = False) -> Analysis:
         """The word's morphemes, however it is spelled. `guess` admits an unknown stem."""
-        return self._explainer.guess(word) if guess else self._analyses[word]
+        if guess:
+            return self._explainer.guess(word)
+        return self._analysed.get(word) or self._analyses.add(word)
 
     def explain(self, word: str) -> Explanation:
         return self._explainer.explain(word)
@@ -335,7 +338,9 @@ class Tokenizer:
         with NO_FORK:
             from morphpiece.spelling.analyses import Analyses
 
-        return Analyses(self._model, self._engine, self._normalizer, self._cache_bytes)
+        return Analyses(
+            self._model, self._engine, self._normalizer, self._analysed, self._cache_bytes
+        )
 
     @cached_property
     def _segmenter(self) -> "Segmenter":

@@ -1,6 +1,7 @@
 """A word is found in any spelling, and its spans point into the text as it was written."""
 
 import unicodedata
+from dataclasses import FrozenInstanceError
 from functools import cache
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conftest import on_python, reloaded, train
-from morphpiece import MorphTable, Tokenizer
+from morphpiece import Analysis, MorphTable, Tokenizer
 from morphpiece.portable.teachers import boundaries
 
 bundled = cache(Tokenizer.from_pretrained)
@@ -190,7 +191,17 @@ def test_spans_tile_any_word_and_nothing_is_lost(small, slow, word):
 
 def test_the_cache_is_bounded(small):
     tok = reloaded(small, MORPHPIECE_CACHE_MB="1")
-    for number in range(2000):
+    for number in range(4000):
         tok.analyze("a" * (number % 100) + str(number))
-    assert 0 < len(tok._analyses) <= 500
-    assert max(map(len, tok._analyses)) <= 64
+    assert 0 < len(tok._analysed) <= 1000
+    assert max(map(len, tok._analysed)) <= 64
+
+
+def test_an_analysis_is_an_ordinary_frozen_value(tok):
+    found, built = tok.analyze("walking"), Analysis(("walk", "#ing"), ((0, 4), (4, 7)), "table")
+    assert (found, hash(found), vars(found)) == (built, hash(built), vars(built))
+    assert reloaded(found) == built
+    with pytest.raises(FrozenInstanceError):
+        found.source = "fst"
+    with pytest.raises(TypeError, match="a word is str, not bytes"):
+        tok.analyze(b"walking")

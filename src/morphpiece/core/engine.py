@@ -4,10 +4,10 @@ import os
 import re
 import warnings
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from morphpiece.core.alignment import Span, align
 from morphpiece.core.decoder import Decoder
@@ -18,12 +18,12 @@ from morphpiece.core.model import Model
 from morphpiece.core.offsets import find_spans
 from morphpiece.core.pretokenize import DIGIT_MODES
 from morphpiece.core.routing import Reading
-from morphpiece.core.table import Morphemes
 from morphpiece.core.vocabulary import FALLBACKS
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.forks import NO_FORK
 
 _CACHE_MEGABYTES = 320
+_Analysis = TypeVar("_Analysis")
 
 
 class Engine(Protocol):
@@ -43,11 +43,8 @@ class Engine(Protocol):
     def spans(self, ids: list[int], start: int, /) -> list[Span]:
         """For the ids of a text whose first character has the offset `start`."""
 
-    def surfaces(self, word: str, /) -> list[str] | None:
-        """The letters of each morpheme, if the word has a reading."""
-
-    def analyze(self, word: str, /) -> tuple[Morphemes, tuple[Span, ...], bool] | None:
-        """The morphemes, their spans, which tile the word, and whether the table gave them."""
+    def analyze(self, word: str, kind: Callable[..., _Analysis], /) -> _Analysis | None:
+        """`kind` is a dataclass of `morphemes`, `spans`, which tile the word, and `source`."""
 
     def read(self, word: str, /) -> tuple[tuple[str, ...], bool, str, int | None, int] | None:
         """The fields of a `Reading`."""
@@ -94,14 +91,11 @@ class PythonEngine:
     def spans(self, ids: list[int], start: int, /) -> list[Span]:
         return find_spans(self._model, ids, start)
 
-    def analyze(self, word: str, /) -> tuple[Morphemes, tuple[Span, ...], bool] | None:
+    def analyze(self, word: str, kind: Callable[..., _Analysis], /) -> _Analysis | None:
         if reading := self.read(word):
-            return reading.morphemes, align(reading.form, reading.morphemes), reading.from_table
+            spans = align(reading.form, reading.morphemes)
+            return kind(reading.morphemes, spans, "table" if reading.from_table else "fst")
         return None
-
-    def surfaces(self, word: str, /) -> list[str] | None:
-        found = self.analyze(word)
-        return [word[start:end] for start, end in found[1]] if found else None
 
 
 def start_engine(model: Model) -> Engine:

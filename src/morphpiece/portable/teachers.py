@@ -52,8 +52,8 @@ def _surest_analysis(word: str, teachers: Sequence[Tokenizer]) -> Analysis:
     """Any table wins over any analyzer, and that over another spelling. Then the earlier wins."""
 
     def doubt(teacher: Tokenizer) -> int:
-        if reading := teacher._engine.analyze(teacher._normalizer(word)):
-            return 0 if reading[2] else 1
+        if reading := teacher._engine.read(teacher._normalizer(word)):
+            return 0 if reading[1] else 1
         return 2 + ("table", "fst", "fallback").index(teacher.analyze(word).source)
 
     return (min(teachers, key=doubt) if len(teachers) > 1 else teachers[0]).analyze(word)

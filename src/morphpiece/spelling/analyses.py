@@ -13,8 +13,8 @@ from morphpiece.core.vocabulary import Kind
 from morphpiece.io.forks import cached_property
 from morphpiece.spelling.usual import MAX_WRITTEN_CHARACTERS, NO_WIDTH_SPACE, Speller, tidied
 
-_BYTES_FOR_A_WORD = 2400
-"""Of the limit on caches. An ordinary word and its analysis take a fifth of that."""
+_SHARE_OF_ROOM = 3
+_BYTES_FOR_A_WORD, _BYTES_FOR_A_CHARACTER = 350, 10
 _SIGNS = "'’\"״-"
 """What a scanner may take for part of a word, the usual first."""
 _APOSTROPHE_LETTERS = str.maketrans("ʼʻʹ", "'''")
@@ -25,41 +25,48 @@ _LINKED = re.compile("(?<![LCED])[LCED]++(?:[OJM]++[LC][LCED]*+)++")
 _LINK = re.compile("[OJM]++")
 _SUFFIX = re.compile("(?<=[LCED])M[LC][LCE]*+(?!J[LC])")
 
+Cache = dict[str, Analysis]
+"""By the word as it was written."""
 
-class Analyses(dict[str, Analysis]):
-    """By the word as it was written. As a dict, it looks up at C's speed."""
 
-    def __init__(self, model: Model, engine: Engine, normalizer: Normalizer, room: int) -> None:
+class Analyses:
+    def __init__(
+        self, model: Model, engine: Engine, normalizer: Normalizer, cache: Cache, room: int
+    ) -> None:
+        """The tokenizer looks into `cache` itself. `room` is its limit on caches, in bytes."""
         self._model, self._engine, self._normalizer = model, engine, normalizer
-        self._most_words = room // _BYTES_FOR_A_WORD
+        self._cache, self._room, self._used = cache, room // _SHARE_OF_ROOM, 0
+        self.speller = Speller(model, engine)
 
-    def __missing__(self, word: str) -> Analysis:
+    def __getitem__(self, word: str) -> Analysis:
+        return self._cache.get(word) or self.add(word)
+
+    def add(self, word: str) -> Analysis:
+        """Of a word that is not in the cache."""
         if not isinstance(word, str):
             raise TypeError(f"a word is str, not {type(word).__name__}")
         analysis = self.find(self._normalizer(word) if self._normalizer.steps else word, word)
-        if len(word) <= MAX_WORD_CHARACTERS:
-            if len(self) >= self._most_words:
-                self.clear()
-            self[word] = analysis
+        if (length := len(word)) <= MAX_WORD_CHARACTERS:
+            self._used += _BYTES_FOR_A_WORD + _BYTES_FOR_A_CHARACTER * length
+            if self._used > self._room:
+                self._used = 0
+                self._cache.clear()
+            self._cache[word] = analysis
         return analysis
 
     def find(self, normal: str, word: str) -> Analysis:
         """Of a word and its normalised form, without the cache."""
-        if known := self._engine.analyze(normal):
-            morphemes, spans, is_listed = known
-            usual = self.speller.better(normal, is_listed)
-            if not usual and normal == word:
-                return Analysis(morphemes, spans, "table" if is_listed else "fst")
-            found = self._known(usual or normal, word)
-        elif usual := self.speller.usual(normal):
+        if found := self._engine.analyze(normal, Analysis):
+            if usual := self.speller.better(normal, found.source == "table"):
+                return self._known(usual, word) or found
+            return found if normal == word else self.as_written(found, normal, word)
+        if usual := self.speller.usual(normal):
             found = self._known(usual, word)
-        else:
-            found = (
-                None if normal.isalpha() and normal.isascii() else self._with_suffix(normal, word)
-            )
+        elif not (normal.isalpha() and normal.isascii()):
+            found = self._with_suffix(normal, word)
         if found or not word:
             return found or Analysis((), (), "fallback")
-        return Analysis((tidied(normal),), ((0, len(word)),), "fallback")
+        return Analysis((tidied(normal) or word,), ((0, len(word)),), "fallback")
 
     def exact(self, word: str) -> Analysis:
         """As the encoder reads the word, in no other spelling."""
@@ -95,17 +102,9 @@ class Analyses(dict[str, Analysis]):
         surfaces = [clitic[0] + suffixes[0], *suffixes[1:]]
         return [marked(surface, Role.SUFFIX) for surface in surfaces], surfaces
 
-    @cached_property
-    def speller(self) -> Speller:
-        return Speller(self._model, self._engine)
-
     def _known(self, usual: str, word: str) -> Analysis | None:
-        if found := self._engine.analyze(usual):
-            morphemes, spans, from_table = found
-            if usual != word:
-                spans = self.speller.carried(spans, usual, word)
-            return Analysis(morphemes, spans, "table" if from_table else "fst")
-        return None
+        found = self._engine.analyze(usual, Analysis)
+        return found and self.as_written(found, usual, word)
 
     def _with_suffix(self, normal: str, word: str) -> Analysis | None:
         """A known word, and suffixes that a mark sets off: `Ankara'dan`."""

@@ -54,10 +54,10 @@ class Speller(Respeller):
         self._retyped = str.maketrans(
             mistyped | {one.upper(): other.upper() for one, other in mistyped.items()} | {"’": "'"}
         )
-        self._is_mistyped = re.compile(f"[{''.join(map(chr, self._retyped))}]").search
         plain = map(self.folded, filter(str.isalpha, self._changed_by_folding))
         runs = sorted({re.escape(letters) for letters in plain if len(letters) > 1})
-        self._is_spelled_out = re.compile("|".join(runs)).search if runs else None  # as in ueber
+        # Letters of another keyboard, or such as the ue of ueber.
+        self._is_doubtful = re.compile("|".join([*map(chr, self._retyped), *runs])).search
 
     def usual(self, word: str) -> str | None:
         """A spelling that the engine reads, for a word that it does not."""
@@ -68,21 +68,23 @@ class Speller(Respeller):
 
     def better(self, word: str, is_listed: bool) -> str | None:
         """A likelier spelling of a word that the engine reads: `écoles` for `ECOLES`."""
-        if not word.isascii() and (self._is_mistyped(word) or not is_normalized("NFC", word)):
-            retyped = _composed(word.translate(self._retyped))
-            if (reading := self._engine.read(retyped)) and (reading[1] or not is_listed):
+        is_doubtful = self._is_doubtful(word) or not is_normalized("NFC", word)
+        if is_doubtful and (retyped := _composed(word.translate(self._retyped))) != word:
+            reading = self._engine.read(retyped)
+            if reading and (reading[1] or not is_listed):
                 return self.better(retyped, reading[1]) or retyped
-        if not self._lookup.frequencies:
-            return None
-        is_bare = word[0].isupper() or (self._is_spelled_out and self._is_spelled_out(word))
-        if is_bare and (rival := self._with_lost_letters(word)):
+        if (is_doubtful or word[0].isupper()) and (rival := self._with_lost_letters(word)):
             return self._commoner(rival, word)
-        if not is_listed and word.islower() and (name := self._title(word)) in self._unfolded:
+        if not is_listed and (name := self._names.get(word)):
             return self._commoner(name, word)
         return None
 
     def _commoner(self, rival: str | None, word: str) -> str | None:
-        if rival and self._frequency(rival) > _FAR_COMMONER * self._frequency(word):
+        if (
+            rival
+            and rival != word
+            and self._frequency(rival) > _FAR_COMMONER * self._frequency(word)
+        ):
             return rival
         return None
 
@@ -121,8 +123,14 @@ class Speller(Respeller):
     def _nearest(self, word: str) -> str | None:
         if not 0 < len(word) <= MAX_WRITTEN_CHARACTERS:
             return None
+        folded = self.fold([word])[0]
+        # Most unknown words can differ from a known one by a capital at most.
+        if folded == word.lower() and not (self._lost_letters or folded in self._listed):
+            title = self._title(folded)
+            if word in (folded, title):
+                return title if word != title and self._engine.read(title) else None
         # Folding changes every letter that these steps do.
-        if not word.isascii() and self.fold([word])[0] != self._orthography.lower(word):
+        if not word.isascii() and folded != self._orthography.lower(word):
             for step in (_composed, tidied, self._unmarked, self.in_own_letters):
                 if (nearer := step(word)) != word and self._engine.read(nearer):
                     return nearer
@@ -247,6 +255,12 @@ class Speller(Respeller):
     def _unfolded(self) -> dict[str, int]:
         """The listed words that folding changes, and their rows. The others need no index."""
         return self._lookup.words.texts_with(self._changed_by_folding)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        """The listed words that start with a capital, by how they are written without it."""
+        small = lru_cache(None)(self._orthography.lower)
+        return {small(word[0]) + word[1:]: word for word in self._unfolded if word[0].isupper()}
 
     @cached_property
     def _listed(self) -> dict[str, str]:
