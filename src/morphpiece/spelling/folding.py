@@ -48,7 +48,7 @@ class Folding:
         return cls("".join(sorted(letters)), same)
 
     def __call__(self, word: str) -> str:
-        if word.isascii():
+        if word.isascii() and not self._runs:
             return word.translate(self._of_ascii)
         runs = groupby(word, lambda character: class_of(character) == UNASSIGNED)
         return "".join("".join(run) if new else self._folded("".join(run)) for new, run in runs)
