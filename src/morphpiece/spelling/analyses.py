@@ -18,7 +18,8 @@ _BYTES_FOR_A_WORD, _BYTES_FOR_A_CHARACTER = 350, 10
 _SIGNS = "'’\"״-"
 """What a scanner may take for part of a word, the usual first."""
 _APOSTROPHE_LETTERS = str.maketrans("ʼʻʹ", "'''")
-_MAY_HAVE_LINK = re.compile(r"[ʼʻʹ]|\w\W++\w").search
+# An apostrophe that is a letter, or signs inside a word. A set first makes the search quick.
+_MAY_HAVE_LINK = re.compile(r"[\Wʼʻʹ](?:(?<=[ʼʻʹ])|(?<=\w\W)\W*+\w)").search
 _WITH_APOSTROPHE_LETTER = re.compile(r"\b[^\Wʼʻʹ]++[ʼʻʹ]\w++")
 # These three read the scanner's classes.
 _LINKED = re.compile("(?<![LCED])[LCED]++(?:[OJM]++[LC][LCED]*+)++")
