@@ -213,6 +213,7 @@ def test_what_stands_above_overrides_is_no_rule(write, template):
         "word\nnumber\n",
         "my own fixes\nnumber\n",
         "number\nProper names\nSantos\n",
+        "number\n\nExceptions\ncats\n",
         "number\nNouns:\ncats\n",
         "number\nword\tmorphemes\ncats\n",
     ],

@@ -161,13 +161,16 @@ def _is_rule(cells: Cells, may_be_title: bool) -> bool | None:
     if _MARKUP.search(word):
         return False
     if not pieces:
-        is_heading = word.lower() in _TITLES or role_of_heading(word)
-        return None if is_heading or (may_be_title and word[0].isupper()) else True
+        return None if _is_heading(word) or (may_be_title and word[0].isupper()) else True
     if len(cells) > 1:
         return is_split(cells[0], " ".join(pieces))
     if "#" in "".join(pieces) or spells(word, pieces):
         return True
     return False if word[0].isupper() else None
+
+
+def _is_heading(word: str) -> bool:
+    return word.lower() in _TITLES or bool(role_of_heading(word))
 
 
 def _rule(record: Record, source: str) -> Entry | str:
@@ -194,9 +197,10 @@ def _rule(record: Record, source: str) -> Entry | str:
     if any(mark in piece and mark not in word for mark in "+|/-" for piece in morphemes):
         raise MorphPieceError("join morphemes with spaces and mark affixes, as in un# do #ing")
     is_phrase = " " in record.cells[0] and "#" not in text and word[0].isupper()
-    if is_phrase and not spells(word, morphemes or [word]):
+    is_title = not morphemes and word[0].isupper() and _is_heading(word)
+    if is_title or (is_phrase and not spells(word, morphemes or [word])):
         raise MorphPieceError(
-            f"{text!r} could be a heading; put # before it, or else a tab after the word"
+            f"{text!r} could be a heading; put # before it, or else a tab and its split after it"
         )
     split = checked_morphemes(word, morphemes or [word])
     if not all(resembles(stem, word) for stem in stems_of(split)):
