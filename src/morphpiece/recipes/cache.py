@@ -62,7 +62,7 @@ class Stage:
         return OutputFolder(self.folder, (*self.names, _STAMP), self._is_from_release, _REMEDY)
 
     def _is_from_release(self, path: Path) -> bool:
-        """Version 0.2 kept no record, only a stamp."""
+        """Version 0.1 kept no record, only a stamp."""
         stamp = path.with_name(_STAMP)
         is_stamped = stamp.is_file() and stamp.stat().st_size == len(digest(""))
         return is_stamped and not path.with_name(RECORD).exists()

@@ -102,7 +102,7 @@ def _checked_output(workspace: Workspace, folder: Path, stages: list[Stage]) -> 
     cached.pop(_WORDS, None)
     if recipe.grammar:  # it may be the one that an earlier run learned
         cached.pop(LEARNED_GRAMMAR, None)
-    # Version 0.2 kept no record, but each of its outputs is a copy of a file in the cache.
+    # Version 0.1 kept no record, but each of its outputs is a copy of a file in the cache.
     copies = {name: checksum(path) for name, path in cached.items() if path.is_file()}
     output = OutputFolder(
         folder, tuple(cached), lambda path: checksum(path) == copies.get(path.name), _REMEDY

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
 from morphpiece.io import container
 from morphpiece.io.container import Contents
 from morphpiece.io.files import StrPath
+from morphpiece.io.forks import cached_property
 from morphpiece.spelling.folding import Folding
 from morphpiece.spelling.rewriter import Rewriter, is_letters
 from morphpiece.spelling.rules import Rules

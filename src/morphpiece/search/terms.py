@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from morphpiece.core.morphemes import MAX_WORD_CHARACTERS, Role, role_of
 from morphpiece.errors import MorphPieceError
 from morphpiece.io import container
 from morphpiece.io.files import StrPath
+from morphpiece.io.forks import cached_property
 from morphpiece.search.scanning import Find, Scanner, scanner_for
 from morphpiece.search.stemmer import SUFFIX, Stemmer
 from morphpiece.spelling.folding import Folding
@@ -82,6 +83,10 @@ class Terms:
         source = self._source
         name = source.stem if isinstance(source, Path) else source.name
         return f"<Terms {name or self.fingerprint[:12]}>"
+
+    def __deepcopy__(self, memo: object) -> "Terms":
+        """scikit-learn copies its estimators, and each copy would load the tokenizer again."""
+        return self
 
     def __getstate__(self) -> tuple[str | Tokenizer, bytes]:
         """A bundled name never moves, so it stands for its files."""
