@@ -69,10 +69,20 @@ def test_the_newest_build_is_what_its_folder_describes(name):
         ("pol-v2", "Moskwy", "Moskw #y"),
         ("hbs-v2", "године", "годин #е"),
         ("eng-v2", "bagpipes", "bag pipe #s"),
+        ("fas-v2", "افراد", "فرد #ها"),
+        ("fas-v2", "آبي", "آب #ی"),
     ],
 )
 def test_the_second_builds_mend_the_first(name, word, morphemes):
     assert Tokenizer.from_pretrained(name).analyze(word).morphemes == tuple(morphemes.split())
+
+
+def test_persian_has_no_morpheme_in_arabic_letters():
+    def arabic(name):
+        morphemes = Tokenizer.from_pretrained(name)._model.morphology.lookup.morphemes.texts
+        return [each for each in morphemes if {"ي", "ك"} & set(each)]
+
+    assert arabic("fas-v1") and not arabic("persian")
 
 
 def test_the_five_words_have_no_override(eng):
