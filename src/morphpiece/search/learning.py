@@ -42,21 +42,18 @@ def learn_stemmer(
     rows = sorted(range(len(lookup.words)), key=lookup.frequency_of)
     listed = [lookup.words.texts[row] for row in rows]
     splits = dict(zip(fold(listed), map(lookup.morphemes_of, rows), strict=True))
-    counts = _folded_shares(
-        fold, shares or dict(zip(listed, map(lookup.frequency_of, rows), strict=True))
-    )
+    shares = shares or dict(zip(listed, map(lookup.frequency_of, rows), strict=True))
+    counts = _folded_shares(fold, shares)
 
-    known = choosing.chosen_lemmas(_folded_pairs(fold, pairs, splits.keys() | counts), counts)
+    wanted = splits.keys() | counts
+    known = choosing.chosen_lemmas(_folded_pairs(fold, pairs, wanted, shares), counts)
     inflections = choosing.inflections_by_lemmas(known, splits)
     # With no lemmas to go by, every suffix inflects. Guessing which do scored no better.
     inflections = inflections or {name for name in lookup.morphemes.texts if name[0] == "#"}
     inferred = choosing.lemmas_by_morphemes(known, splits, inflections, counts)
+    every = (choosing.invariable(splits, counts) if known else {}) | known | inferred
     lemmas = choosing.final_lemmas(
-        {
-            word: lemma
-            for word, lemma in (known | inferred).items()
-            if _is_word(word) and _is_word(lemma)
-        }
+        {word: lemma for word, lemma in every.items() if _is_word(word) and _is_word(lemma)}
     )
     starts, ends = _rules_for(lemmas, _worths(lemmas, counts, inferred if known else ()))
 
@@ -92,15 +89,22 @@ def _folded_shares(fold: Rewriter, shares: Mapping[str, float]) -> dict[str, flo
 
 
 def _folded_pairs(
-    fold: Rewriter, pairs: Iterable[tuple[str, str]], wanted: Container[str]
-) -> Iterator[tuple[str, str]]:
-    pairs = iter(pairs)
+    fold: Rewriter,
+    pairs: Iterable[tuple[str, str]],
+    wanted: Container[str],
+    shares: Mapping[str, float],
+) -> Iterator[tuple[str, str, float]]:
+    in_any_case: defaultdict[str, float] = defaultdict(float)
+    for word, share in shares.items():
+        in_any_case[word.casefold()] += share
+    # `ARC` is no form of `arcade`, but its abbreviation.
+    pairs = (pair for pair in pairs if not pair[0].isupper() or pair[1].isupper())
     while some := list(islice(pairs, 1 << 16)):
         forms = zip(fold(form for form, _ in some), some, strict=True)
-        kept = [(form, lemma) for form, (_, lemma) in forms if form in wanted]
-        for (form, _), lemma in zip(kept, fold(lemma for _, lemma in kept), strict=True):
+        kept = [(form, spelled, lemma) for form, (spelled, lemma) in forms if form in wanted]
+        for (form, spelled, _), lemma in zip(kept, fold(row[2] for row in kept), strict=True):
             if _is_word(lemma):
-                yield form, lemma
+                yield form, lemma, in_any_case.get(spelled.casefold(), 0)
 
 
 def _worths(

@@ -10,25 +10,44 @@ from morphpiece.core.morphemes import Role, role_of
 from morphpiece.core.table import Morphemes
 
 _MOST_HOPS = 4
+_FAR_COMMONER = 50
+_SHARE_SURE_TO_BE_LISTED = 1e-5
 
 
-def chosen_lemmas(pairs: Iterable[tuple[str, str]], counts: Mapping[str, float]) -> dict[str, str]:
-    """One lemma for each form: that whose other forms are the commonest."""
-    readings = defaultdict(set)
-    for form, lemma in pairs:
-        readings[form].add(lemma)
+def chosen_lemmas(
+    listed: Iterable[tuple[str, str, float]], counts: Mapping[str, float]
+) -> dict[str, str]:
+    """One lemma for each form: that whose other forms are the commonest.
+
+    Each row ends with the share of its form as it was spelled, so that `dé` does not claim `de`.
+    """
+    readings: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for form, lemma, share in listed:
+        readings[form][lemma] = max(share, readings[form].get(lemma, 0))
     in_use: defaultdict[str, float] = defaultdict(float)
     for form, lemmas in readings.items():
         for lemma in lemmas if len(lemmas) == 1 else ():
             in_use[lemma] += counts.get(form, 0)
-    return {form: max(sorted(lemmas), key=in_use.__getitem__) for form, lemmas in readings.items()}
+
+    def chosen(shares: dict[str, float]) -> str:
+        least = max(shares.values()) / _FAR_COMMONER
+        likely = sorted(lemma for lemma, share in shares.items() if share >= least)
+        return max(likely, key=in_use.__getitem__)
+
+    return {form: chosen(shares) for form, shares in readings.items()}
+
+
+def invariable(splits: Mapping[str, Morphemes], counts: Mapping[str, float]) -> dict[str, str]:
+    """Dictionaries leave out words such as `paix`, but would not miss so common an inflection."""
+    common = (word for word, share in counts.items() if share > _SHARE_SURE_TO_BE_LISTED)
+    return {word: word for word in common if len(splits.get(word, ())) == 1}
 
 
 def inflections_by_lemmas(lemmas: Mapping[str, str], splits: Mapping[str, Morphemes]) -> set[str]:
     """The affixes that a word has more often without its lemma than with it."""
     balance = Counter[str]()
     for form, lemma in lemmas.items():
-        own, cited = splits.get(form, ()), splits.get(lemma, ())
+        own, cited = splits.get(form, ()), splits.get(lemma, (lemma,))
         if form != lemma and not set(_stems(own)).isdisjoint(cited):
             for morpheme in own:
                 balance[morpheme] += -1 if morpheme in cited else 1
