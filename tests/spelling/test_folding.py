@@ -11,7 +11,10 @@ from morphpiece.spelling.folding import Folding
 from morphpiece.spelling.rewriter import Rewriter
 
 LANGUAGES = "eng deu fin tur ell rus hbs hin hye fas ara heb ron cat".split()
-AWKWARD = "aeIİıßﬁǅæ'’´·-1٣ \xad\u200c\u0301\u0308\u0307\u0323\u0327ᾳςΐйёћևւեन्दक़ാെأَـ각ᄀ\u1161\u11a8ㅏｶﾞ½\ud800\U0001e4d0"
+AWKWARD = (
+    "aeIİıßﬁǅæ'’´·-1٣ \xad\u200c\u0301\u0308\u0307\u0323\u0327"
+    "ᾳςΐйёћևւեन्दक़ാെأَـ각ᄀ\u1161\u11a8ㅏｶﾞ½\ud800\U0001e4d0"
+)
 words = st.text(AWKWARD, max_size=8) | st.text(max_size=4)
 
 

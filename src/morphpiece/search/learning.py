@@ -59,7 +59,7 @@ def learn_stemmer(
 
     described = list(map(orthography, model.languages))
     marks = {mark for each in described for mark in fold(each.suffix_marks)}
-    pairs = (pair.split("=") for each in described for pair in each.contractions.split())
+    pairs = (pair.partition("=")[::2] for each in described for pair in each.contractions.split())
     return Stemmer(
         folding,
         starts,

@@ -64,7 +64,7 @@ def lemmas_by_morphemes(
     paradigms = defaultdict(list)
     for word, morphemes in splits.items():
         paradigms[_uninflected(morphemes, inflections)].append(word)
-    found = {}
+    found: dict[str, str] = {}
     for words in paradigms.values():
         known: defaultdict[str, float] = defaultdict(float)
         for word in words:

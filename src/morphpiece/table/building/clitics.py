@@ -72,11 +72,12 @@ def _unlist(
     rows: list[Row], grammar: Grammar, whole: set[str], report: BuildReport
 ) -> dict[str, Peeling]:
     """Where a source lists a form with its clitics, its host takes the row."""
-    forms = defaultdict(set)
+    forms: defaultdict[str, set[str]] = defaultdict(set)
     for row in rows:
         if isinstance(row, Inflection):
             forms[row.lemma].update((row.lemma, row.word))
-    known, kept = {}, []
+    known: dict[str, Peeling] = {}
+    kept = []
     for row in rows:
         if (
             not isinstance(row, Inflection)

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from morphpiece.io.progress import track
 from morphpiece.table.clitics import Peeling
 
-Floats, Numbers = NDArray[np.float64], NDArray[np.intp]
+Floats = NDArray[np.float64]
+Numbers = NDArray[np.intp]
 
 _ROUNDS = 4
 _KINDS = 16
@@ -164,7 +165,7 @@ class _Model:
         # The root keeps the few commonest hosts from speaking for all.
         weights, size = self._counts / np.sqrt(totals[self._host]), self._pattern.max() + 1
         cells = self._kind[self._host] * size + self._pattern
-        table = np.bincount(cells, weights, _KINDS * size).reshape(_KINDS, size)
+        table = np.bincount(cells, weights, _KINDS * size).astype(float).reshape(_KINDS, size)
         table += 1e-3 * table.sum(axis=0) / _KINDS
         sizes = table.sum(axis=1)
         table /= sizes[:, None]

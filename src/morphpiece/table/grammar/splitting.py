@@ -56,7 +56,7 @@ def split_forms(
     forms = [step for _, step in unsplit()]
     clitics = ""
     if grammar and not grammar.parts:  # it has only clitics, and the rest is learned
-        grammar, clitics = None, grammar.text
+        clitics, grammar = grammar.text, None
     if grammar is None and (pairs := whole_paradigms(forms)):
         segmenter = FormSegmenter.learn(pairs)
         has_enough = len({lemma for lemma, _ in pairs}) >= _LEAST_LEMMAS_FOR_RULES
@@ -67,7 +67,7 @@ def split_forms(
             forms = []
     elif grammar and not (forms or grammar.clitics):
         report.warn("the grammar was not used, as no source lists lemmas or their unsplit forms")
-    report.grammar = "\n".join(filter(None, [grammar and grammar.text, clitics])) or None
+    report.grammar = "\n".join(filter(None, [grammar.text if grammar else "", clitics])) or None
     if not (grammar and forms):
         return []
 
