@@ -37,5 +37,5 @@ bool parse_word(PyObject *word, uint8_t *bytes, Text *text);
 
 #define TYPE_FLAGS (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE)
 
-extern PyType_Spec ids_spec, engine_spec, rewriter_spec;
+extern PyType_Spec ids_spec, engine_spec, rewriter_spec, word_map_spec;
 extern PyTypeObject *IdsType;

@@ -23,8 +23,10 @@ static bool read_and_align(Engine *self, PyObject *argument, Reading *reading, u
         !read_word(morphology, word, &self->encoder->lattice, reading))
         return false;
     const Morphemes *morphemes = &reading->morphemes;
-    for (uint32_t at = 0; at < morphemes->count; at++)
+    for (uint32_t at = 0; at < morphemes->count; at++) {
+        prefetch(self->names[morphemes->numbers[at]]);
         letters[at] = bare(text_at(morphology->lookup.morphemes, morphemes->numbers[at]));
+    }
     align(plain_letter, reading->form, letters, morphemes->count, ends);
     return !PyErr_Occurred();
 }

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from morphpiece.core.alignment import Span
 from morphpiece.core.dropout import Dropout
@@ -9,6 +9,7 @@ from morphpiece.io.arrays import Arrays
 reads_in_place: bool
 
 _Analysis = TypeVar("_Analysis")
+_Value = TypeVar("_Value")
 
 class Engine:
     name: str
@@ -33,6 +34,12 @@ class Engine:
     def analyze(self, word: str, kind: Callable[..., _Analysis], /) -> _Analysis | None: ...
     def read(self, word: str, /) -> tuple[tuple[str, ...], bool, str, int | None, int] | None: ...
     def remembers(self, word: str, /) -> bool: ...
+
+class WordMap(Generic[_Value]):
+    def get(self, word: str, /) -> _Value | None: ...
+    def setdefault(self, word: str, value: _Value, /) -> _Value: ...
+    def clear(self) -> None: ...
+    def __len__(self) -> int: ...
 
 class Transducer:
     def __init__(self, arrays: Arrays, search: Search, /) -> None: ...

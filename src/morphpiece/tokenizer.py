@@ -10,7 +10,7 @@ from morphpiece.analysis import Analysis, Explanation
 from morphpiece.bundled import build_named, build_with, bundled_path
 from morphpiece.core.alignment import Span
 from morphpiece.core.dropout import Dropout
-from morphpiece.core.engine import cache_bytes, start_engine
+from morphpiece.core.engine import WordMap, cache_bytes, start_engine, word_map
 from morphpiece.core.ids import AllowSpecial, checked_id, id_list, id_row, special_pattern
 from morphpiece.core.model import Model
 from morphpiece.core.normalize import Normalizer
@@ -48,7 +48,7 @@ class Tokenizer:
             self._model = Model.from_contents(contents)
             self._engine = start_engine(self._model)
         self._data, self._cache_bytes = data, cache_bytes()
-        self._analysed: dict[str, Analysis] = {}
+        self._analysed: WordMap[Analysis] = word_map(self._engine)
         self._vocabulary = self._model.vocabulary
         self._normalizer = Normalizer(self._model.normalize, (*self.languages, "und")[0])
 

@@ -194,7 +194,23 @@ def test_the_cache_is_bounded(small):
     for number in range(4000):
         tok.analyze("a" * (number % 100) + str(number))
     assert 0 < len(tok._analysed) <= 1000
-    assert max(map(len, tok._analysed)) <= 64
+    tok.analyze("a" * 65)
+    assert tok._analysed.get("a" * 65) is None
+
+
+def test_the_cache_gives_each_word_its_own_analysis(small):
+    class Odd(str):
+        __hash__ = None
+
+    tok = reloaded(small)
+    words = ["", *(f"{letter}{number}" for number in range(500) for letter in "aéő😀")]
+    first = [tok.analyze(word) for word in words]
+    assert [analysis.morphemes for analysis in first[1:]] == [(word,) for word in words[1:]]
+    assert all(
+        tok.analyze(word[:1] + word[1:]) is one for word, one in zip(words, first, strict=True)
+    )
+    if tok.engine == "c":
+        assert tok.analyze(Odd("a7")) is tok.analyze("a7")
 
 
 def test_an_analysis_is_an_ordinary_frozen_value(tok):

@@ -50,6 +50,16 @@ class Engine(Protocol):
         """The fields of a `Reading`."""
 
 
+class WordMap(Protocol[_Analysis]):
+    """The part of a dict that a cache needs. No value may lead back to it."""
+
+    def get(self, word: str, /) -> _Analysis | None: ...
+
+    def setdefault(self, word: str, value: _Analysis, /) -> _Analysis: ...
+
+    def clear(self) -> None: ...
+
+
 class PythonEngine:
     name = "python"
 
@@ -120,6 +130,15 @@ def _start_kernel(model: Model) -> Engine:
         os.environ.get("MORPHPIECE_SIMD", "").lower() != "off",
         cache_bytes(),
     )
+
+
+def word_map(engine: Engine) -> WordMap[Any]:
+    """The kernel's waits less on memory than a dict does."""
+    if engine.name == "python":
+        return {}
+    from morphpiece import _kernel
+
+    return _kernel.WordMap()
 
 
 def kernel_wanted() -> bool:

@@ -18,7 +18,6 @@ from morphpiece.errors import MorphPieceError
 from morphpiece.spelling.analyses import Analyses, is_suffix
 
 _CACHED_UNITS = 1 << 14
-# Most chunks are a word and its punctuation, and the scanner takes long to say so.
 _ONE_WORD = re.compile(f"[{SYMBOL}{SUFFIX_MARK}]*+({LETTER}++)[{SYMBOL}{SUFFIX_MARK}]*+").fullmatch
 # Letters, digits, one sign of punctuation however often it is repeated, or symbols.
 _ALIKE = regex.compile(
@@ -67,7 +66,8 @@ class Splitter:
         analyses: Analyses,
         guess: Callable[[str], Analysis] | None,
     ) -> None:
-        self._model, self._engine, self._analyses, self._guess = model, engine, analyses, guess
+        self._model, self._engine, self._analyses = model, engine, analyses
+        self._guess = lru_cache(_CACHED_UNITS)(guess) if guess else None
         self._split_unit = lru_cache(_CACHED_UNITS)(self._split)
 
     def canonical(self, chunk: str) -> list[str]:
@@ -79,7 +79,7 @@ class Splitter:
     def at_morphemes(self, chunk: str) -> list[str]:
         """Cut where morphemes meet and nowhere else."""
         usual = self._analyses.relinked(chunk)
-        if usual == chunk and (found := _ONE_WORD(self._model.scanner.classes(chunk))):
+        if usual == chunk and (found := self._word_in(chunk)):
             start, end = found.span(1)
             surfaces = self._split_word(chunk[start:end])[1]
             if "" in surfaces:
@@ -110,8 +110,14 @@ class Splitter:
         self, chunk: str, names: Callable[[Sequence[str], list[str]], Sequence[str]]
     ) -> list[str]:
         usual = self._analyses.relinked(chunk)
-        if usual == chunk and self._is_word(chunk):
-            return _with_joints(names(*self._split_word(chunk)))
+        if usual == chunk and len(chunk) <= MAX_UNIT_CHARACTERS and (found := self._word_in(chunk)):
+            start, end = found.span(1)
+            written = _with_joints(names(*self._split_word(chunk[start:end])))
+            if start:
+                written.insert(0, chunk[:start])
+            if end < len(chunk):
+                written.append(chunk[end:])
+            return written
         pieces: list[list[str]] = []
         previous = None
         for unit, split in self._units(usual, chunk):
@@ -124,10 +130,9 @@ class Splitter:
             previous = unit.kind
         return list(map("".join, pieces))
 
-    def _is_word(self, chunk: str) -> bool:
-        """Most chunks are, and the scanner takes several times as long to say so."""
-        classes = self._model.scanner.classes(chunk)
-        return len(chunk) <= MAX_UNIT_CHARACTERS and not classes.strip(LETTER)
+    def _word_in(self, chunk: str) -> re.Match[str] | None:
+        """Most chunks are a word and its punctuation, and the scanner takes long to say so."""
+        return _ONE_WORD(self._model.scanner.classes(chunk))
 
     def _units(self, usual: str, chunk: str) -> list[tuple[Unit, Split | None]]:
         """Those that the scanner finds in the usual spelling, with the chunk's own characters."""

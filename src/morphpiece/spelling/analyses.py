@@ -3,7 +3,7 @@
 import re
 
 from morphpiece.analysis import Analysis
-from morphpiece.core.engine import Engine
+from morphpiece.core.engine import Engine, WordMap
 from morphpiece.core.language import APOSTROPHES
 from morphpiece.core.model import Model
 from morphpiece.core.morphemes import MAX_WORD_CHARACTERS, Role, marked
@@ -26,7 +26,7 @@ _LINKED = re.compile("(?<![LCED])[LCED]++(?:[OJM]++[LC][LCED]*+)++")
 _LINK = re.compile("[OJM]++")
 _SUFFIX = re.compile("(?<=[LCED])M[LC][LCE]*+(?!J[LC])")
 
-Cache = dict[str, Analysis]
+Cache = WordMap[Analysis]
 """By the word as it was written."""
 
 
@@ -52,7 +52,7 @@ class Analyses:
             if self._used > self._room:
                 self._used = 0
                 self._cache.clear()
-            self._cache[word] = analysis
+            self._cache.setdefault(word, analysis)
         return analysis
 
     def find(self, normal: str, word: str) -> Analysis:
