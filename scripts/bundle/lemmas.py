@@ -64,7 +64,7 @@ class Reader:
         readings |= self._on_new_nouns([word for word, found in readings.items() if not found])
         readings = {word: self._in_its_case(word, readings[word]) for word in shares}
         choice = choose(readings, shares)
-        entries = {word: (word,) for word in unread}
+        entries: dict[str, tuple[str, ...]] = {word: (word,) for word in unread}
         entries |= {word: reading.morphemes for word, reading in choice.best.items()}
         entries |= derivations(
             choice, readings, lambda each: set(each.labels) <= set(productive), excess=_MOST_EXCESS

@@ -122,7 +122,7 @@ class _Model:
         self._form_share = np.minimum(frame_shares[frame], _MOST_SHARE)
 
     def refine(self) -> None:
-        totals = np.bincount(self._host, self._counts)
+        totals = np.bincount(self._host, self._counts).astype(float)
         others = self._of_witnesses(self._counts)
         share = self._pattern_shares(totals, others)
         by_forms = self._by_forms(totals)[self._host]
@@ -132,7 +132,7 @@ class _Model:
     def _of_witnesses(self, values: Floats) -> Floats:
         """For each reading, the sum over the readings of other words that speak for its host."""
         biased = np.bincount(self._judged, values[self._witness])
-        return np.maximum(np.bincount(self._host, values)[self._host] - biased, 0)
+        return np.asarray(np.maximum(np.bincount(self._host, values)[self._host] - biased, 0))
 
     def best_readings(self) -> list[int]:
         """One for each word. No host among them is itself split."""
@@ -148,7 +148,7 @@ class _Model:
         return order[np.diff(self._word[order], prepend=-1) > 0]
 
     def _shared_out(self, weights: Floats) -> Floats:
-        return self._seen * weights / np.bincount(self._word, weights)[self._word]
+        return np.asarray(self._seen * weights / np.bincount(self._word, weights)[self._word])
 
     def _first_kinds(self) -> Numbers:
         """Each of the commonest patterns starts a kind, of the hosts that favour it most."""
@@ -158,7 +158,7 @@ class _Model:
             np.bincount(self._host, self._counts * (self._pattern == each)) / overall[each]
             for each in commonest
         ]
-        return np.argmax(favour, axis=0)
+        return np.asarray(np.argmax(favour, axis=0))
 
     def _pattern_shares(self, totals: Floats, others: Floats) -> Floats:
         """What share of its host each reading should be, by the kinds that witnesses suggest."""
@@ -185,7 +185,8 @@ class _Model:
     def _by_forms(self, totals: Floats) -> Floats:
         """How frequent each host should be, going by the other forms of its lemma."""
         family = np.bincount(self._lexeme, totals)[self._lexeme]
-        return np.maximum(family - totals, 0) * self._form_share / (1 - self._form_share)
+        others: Floats = np.maximum(family - totals, 0)
+        return np.asarray(others * self._form_share / (1 - self._form_share))
 
 
 def _biased_witnesses(
