@@ -7,7 +7,7 @@ the morpheme to its last letters and then to its role, which is how `blog` learn
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import starmap
 from typing import NamedTuple
@@ -15,14 +15,15 @@ from typing import NamedTuple
 from morphpiece.analyzer.clitics import Draft, with_clitics
 from morphpiece.analyzer.guess import ENDING_LETTERS
 from morphpiece.core.alignment import NO_EDIT, Edit, align, edits
-from morphpiece.core.fst import END, Allomorph, Search, State, Transducer
+from morphpiece.core.fst import DEAD, END, MAX_COST, Allomorph, Search, State, Transducer
 from morphpiece.core.hangul import has_syllable, is_hangul, sounds
 from morphpiece.core.morphemes import MAX_WORD_CHARACTERS, Role, bare, role_of
 from morphpiece.io.progress import track, without_collecting
 from morphpiece.table.clitics import NO_CLITICS, Clitics
 
 SCALE = 10
-_BEAM = 4
+_FOR_LETTERS, _FOR_SYLLABLES = (4, 2), (2, 6)
+"""The beam, and the nats allowed for a character. One of Hangul says as much as three letters."""
 _SMOOTHING = 2.0
 """Witten-Bell: the weight of the backoff, for each different outcome that a context has seen."""
 _LEAST_EDIT_PROBABILITIES = (0.001, 0.01)
@@ -37,8 +38,6 @@ _MOST_STEM_PAIRS = 10_000
 _LEAST_ONE_LETTER_WORDS = 3
 _PAIR_WEIGHT = 0.5
 _UNSEEN_ROLE_COUNT = 0.01
-_LETTER_ALLOWANCE, _SYLLABLE_ALLOWANCE = 2, 6
-"""In nats. A Hangul syllable says as much as three letters."""
 _CLITIC_ALLOWANCE = 4
 """So many nats more let a short, rare word be read with clitics of one letter."""
 
@@ -52,6 +51,11 @@ class Symbol(NamedTuple):
     role: Role | None
     morpheme: str = ""
     left: Edit = NO_EDIT
+
+    @property
+    def is_fused(self) -> bool:
+        """Whether it starts in the syllable on its left. It follows only those it was seen with."""
+        return self.role is Role.SUFFIX and not self.left.add and bool(is_hangul(self.left.cut))
 
 
 class Context(NamedTuple):
@@ -122,20 +126,17 @@ def learn_transducer(
     draft = Draft(states.entry([_WORD_START], NO_EDIT)[0], states.rows, allomorphs, endings)
     if clitics:
         draft = with_clitics(draft, clitics, SCALE)
+    is_syllabic = 2 * sum(1 for name in counts.uses if has_syllable(name)) > len(counts.uses)
+    beam, letter_allowance = _FOR_SYLLABLES if is_syllabic else _FOR_LETTERS
     search = Search(
         start=draft.start,
-        beam=_BEAM,
+        beam=beam,
         scale=SCALE,
         allowance=(6 + _CLITIC_ALLOWANCE * bool(clitics)) * SCALE,
-        letter_allowance=round(SCALE * _nats_per_letter(counts.uses)),
+        letter_allowance=letter_allowance * SCALE,
         capital_penalty=(6 + _CLITIC_ALLOWANCE * bool(clitics)) * SCALE,
     )
     return Transducer.of(search, draft.states, draft.allomorphs, draft.endings)
-
-
-def _nats_per_letter(morphemes: Collection[str]) -> float:
-    hangul = sum(1 for name in morphemes if has_syllable(name)) / max(len(morphemes), 1)
-    return _LETTER_ALLOWANCE + hangul * (_SYLLABLE_ALLOWANCE - _LETTER_ALLOWANCE)
 
 
 def _state_key(context: Context, right: Edit) -> tuple[Context, Edit]:
@@ -192,7 +193,8 @@ class _Counts:
             for context in _contexts(name) if name else [_WORD_START]:
                 weight = count if context.whole or not name else 1
                 self.edits[context][right] += weight
-                self.following[_state_key(context, right)][symbol] += weight
+                if not symbol.is_fused or right != NO_EDIT or has_syllable(context.letters):
+                    self.following[_state_key(context, right)][symbol] += weight
         self.morphemes.update(context for name in self.uses for context in _contexts(name))
         self.edits[Context(Role.STEM)][NO_EDIT] += 1
         self.edits_by_cut = lru_cache(1 << 14)(self._edits_by_cut)
@@ -336,7 +338,7 @@ class _States:
             * uses[symbol]
             / role_uses[symbol.role]
             for symbol, number in self.symbols.items()
-            if symbol.role not in impossible
+            if symbol.role not in impossible and not symbol.is_fused
         }
         self.rows.append(State({symbol: _cost(p) for symbol, p in probabilities.items()}))
         return len(self.rows) - 1
@@ -362,6 +364,8 @@ class _States:
         return len(self.rows) - 1, 0
 
     def _arc_cost(self, state: int, symbol: int) -> int:
+        if state == DEAD:
+            return MAX_COST
         arcs, backoff, backoff_cost = self.rows[state]
         return arcs[symbol] if symbol in arcs else backoff_cost + self._arc_cost(backoff, symbol)
 
