@@ -19,6 +19,7 @@ from morphpiece.recipes import stages
 from morphpiece.recipes.packages import Pin
 from morphpiece.recipes.recipe import Adapter, read_recipe
 from morphpiece.recipes.workspace import Workspace
+from morphpiece.search import Terms
 
 RECIPE = """\
 language = "eng"
@@ -102,9 +103,19 @@ def test_code_runs_only_if_it_is_allowed(recipe, write, tmp_path):
     assert MorphTable.load(tmp_path / "build/table.db")["zorbs"] == ("zorb", "#s")
 
 
+def test_an_adapter_may_give_the_stemmer_its_lemmas(recipe, write):
+    write('def pairs(workspace):\n    yield "stroll", "walking"\n', "cited.py")
+    recipe.write_text(RECIPE + 'lemmas.adapter = "cited:pairs"')
+    with pytest.raises(MorphPieceError, match=r"lemmas runs .* pass --allow-code"):
+        recipes.build(recipe)
+    *_, tokenizer, _ = recipes.build(recipe, allow_code=True)
+    assert Terms(tokenizer).stems(["walking"]) == ["stroll"]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
+        ("700", "700\nlemmas.path = 'english.tsv'", "lemmas: give"),
         ('language = "eng"', "", "language: this is missing"),
         ("training.vocab_size", "training.vocab", r"training\.vocab: .*vocab_size"),
         ("700", '"many"', r"training\.vocab_size: "),
@@ -271,7 +282,7 @@ def test_a_bundled_recipe_pins_its_packages_and_fits_its_adapters(path):
     recipe = read_recipe(path)
     assert recipe.language == path.parent.name
     checked(recipe.packages, dict[str, Pin], path)
-    for given in (each.given for each in recipe.ingredients):
+    for given in (each.given for each in [*recipe.ingredients, recipe.lemma_adapter] if each):
         if isinstance(given, Adapter):
             module, name = given.function.split(":")
             inspect.signature(getattr(import_module(module), name)).bind(None, **given.options)

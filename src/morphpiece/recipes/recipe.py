@@ -75,7 +75,7 @@ class _Written(Settings, frozen=True):
     texts: dict[str, _Section] = field(default_factory=dict)
     grammar: str | None = None
     overrides: _Texts = field(default_factory=list)
-    lemmas: _Texts = field(default_factory=list)
+    lemmas: _Texts | dict[str, Any] = field(default_factory=list)
     table: _Table = _Table()
     training: _Training = _Training()
     text_share: _Share = 0.1
@@ -112,6 +112,7 @@ class Recipe:
     overrides: tuple[str, ...]
     lemmas: tuple[str, ...]
     """Where search takes forms and their lemmas from, if not from the sources."""
+    lemma_adapter: Ingredient[Files] | None
     table: _Table
     training: Mapping[str, Any]
     text_share: float
@@ -142,6 +143,12 @@ def read_recipe(given: StrPath) -> Recipe:
     for key in ("special_tokens", "normalize"):
         if isinstance(training.get(key), str):
             training[key] = training[key].split()
+    lemmas, lemma_adapter = top.lemmas, None
+    if isinstance(lemmas, dict):
+        if "adapter" not in lemmas:
+            raise mistake(path, "lemmas", 'give "FILE", or a section with an adapter')
+        lemma_adapter = _ingredient(lemmas, Files, path, "lemmas")
+        lemmas = []
     recipe = Recipe(
         path=path,
         language=language,
@@ -151,7 +158,8 @@ def read_recipe(given: StrPath) -> Recipe:
         texts=_ingredients(top.texts, TextFiles, path, "texts"),
         grammar=None if top.grammar is None else _grammar(top.grammar, path),
         overrides=found_paths(top.overrides, path.parent, path, "overrides"),
-        lemmas=found_paths(top.lemmas, path.parent, path, "lemmas"),
+        lemmas=found_paths(lemmas, path.parent, path, "lemmas"),
+        lemma_adapter=lemma_adapter,
         table=top.table,
         training=training,
         text_share=top.text_share,

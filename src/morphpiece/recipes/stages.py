@@ -65,7 +65,9 @@ def build(
             key = digest([key, read.training, read.text_share, read.stand_in])
             made += tokenizers.made(key, partial(_make_tokenizer, workspace, tables.folder))
         if stemmers in stages:
-            key = digest([key, read.lemmas], _lemma_files(read))
+            key = digest(
+                [key, read.lemmas, workspace.key([read.lemma_adapter])], _lemma_files(read)
+            )
             made += stemmers.made(key, partial(_make_stemmer, workspace, tokenizers.folder))
     files = {path.name: path for path in made if path.name in output.names}
     output.write(files)
@@ -82,7 +84,7 @@ def _check_runnable(recipe: Recipe, until: str, allow_code: bool) -> None:
         raise mistake(recipe.path, "", cause)
     if recipe.grammar:
         read_grammar(recipe.grammar)
-    for each in () if allow_code else recipe.ingredients:
+    for each in () if allow_code else filter(None, [*recipe.ingredients, recipe.lemma_adapter]):
         if isinstance(each.given, Adapter):
             deed = f"runs the Python function {each.given.function}"
         elif each.given.package:  # pip may run its setup.py
@@ -163,7 +165,8 @@ def _forms_and_lemmas(workspace: Workspace) -> Iterator[tuple[str, str]]:
     def among(rows: Iterable[Row]) -> Iterator[tuple[str, str]]:
         return ((row.word, row.lemma) for row in rows if isinstance(row, Inflection))
 
-    if not workspace.recipe.lemmas:
+    yield from workspace.adapted_lemmas()
+    if not (workspace.recipe.lemmas or workspace.recipe.lemma_adapter):
         yield from among(workspace.rows())
     for name in workspace.recipe.lemmas:
         if package_of(name) == "simplemma":  # millions of forms, which need not become rows

@@ -126,6 +126,11 @@ class Workspace:
             else:
                 yield from read_rows(source, language=self.language, frequencies=self.frequencies)
 
+    def adapted_lemmas(self) -> Iterator[tuple[str, str]]:
+        """Forms with their lemmas. The adapter gives them as a source's does, the lemma first."""
+        if (lemmas := self.recipe.lemma_adapter) and isinstance(lemmas.given, Adapter):
+            yield from ((form, lemma) for lemma, form in self._call(lemmas.place, lemmas.given))
+
     def lines(self) -> Iterator[str]:
         """The documents of all the texts."""
         return chain.from_iterable(map(self._lines, self.recipe.texts.values()))
