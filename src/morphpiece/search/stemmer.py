@@ -13,6 +13,7 @@ from morphpiece.spelling.rules import Rules
 
 SUFFIX = ".terms"
 _SHORTEST_HOST = 2
+_COUNTER = re.compile(r"(?<=[0-9])[가-힣]+\Z").search  # it takes particles, as in `2018년에`
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class Stemmer:
             word = rest
         if ending := self._ending.search(word):
             word = word[: ending.start()]
+        if counter := _COUNTER(word):
+            return word[: counter.start()] + self.stems.by_rules(counter[0])
         parts = word.split("-")
         if is_letters(parts[-1].replace("'", "")):
             is_repeated = len(set(parts)) == 1  # a plural, in Indonesian

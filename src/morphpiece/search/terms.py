@@ -23,6 +23,7 @@ from morphpiece.tokenizer import Tokenizer
 
 _CACHED = 1 << 17
 _SHORTEST_PIECE = 4
+_SHORTEST_ASCII_START = 3  # two Korean syllables say much, but not two letters of a name
 _PIECES = re.compile(r"[0-9]+|[^\x00-`{-\x7f]+")
 
 
@@ -135,8 +136,9 @@ class Terms:
             return [stem, *(roots if len(roots) > 1 else ()), *pieces]
         # The start joins what the morphology misses, such as the forms of a name.
         start = self._bare([stem])[0] if stemmer.bare_typing else stem
-        start = start[: stemmer.start_letters]
-        is_useful = len(start) == stemmer.start_letters or start != stem
+        letters = max(stemmer.start_letters, _SHORTEST_ASCII_START * start.isascii())
+        start = start[:letters]
+        is_useful = len(start) == letters or start != stem
         is_useful &= len(roots) < 2 and is_letters(stem)
         return [stem, *(roots or [stem]), *[start] * is_useful, *pieces]
 
