@@ -1,3 +1,4 @@
+import copy
 import itertools
 import math
 from dataclasses import replace
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 
 from bench.experiments.arms import ARMS, Arm
 from bench.experiments.learner import UNSCORED
+from bench.experiments.ngrams import shared_ngrams
 from bench.experiments.text import Corpus, encoded
 from bench.experiments.text_run import Settings, TextRun, bits_per_byte, scoring_windows
 from conftest import DATA
@@ -40,6 +42,27 @@ def test_the_gradient_is_the_one_that_transformers_finds():
     theirs.model(ids.to(theirs.device), labels=labels.to(theirs.device)).loss.backward()
     for one, other in zip(ours.model.parameters(), theirs.model.parameters(), strict=True):
         torch.testing.assert_close(one.grad, other.grad)
+
+
+def test_a_token_has_the_ngrams_that_it_shares():
+    assert shared_ngrams(["Cats", "cat", "x"]) == [["<c", "<ca", "<cat", "at", "ca", "cat"]] * 2 + [[]]
+
+
+def test_ngrams_learn_as_a_dense_product_would_in_a_copy_too():
+    spellings = ["cat", "cats", "rats", "x"]
+    of_tokens = shared_ngrams(spellings)
+    names = sorted(set().union(*of_tokens))
+    dense = torch.zeros(TINY.vocab_size, len(names))
+    for token, ngrams in enumerate(of_tokens):
+        for ngram in ngrams:
+            dense[token, names.index(ngram)] = len(ngrams) ** -0.5
+    learner = copy.deepcopy(TINY.learner(0, spellings))
+    ids = torch.tensor([[0, 1, 2, 3, 1]])
+    learner.learn(ids[:, :-1], ids[:, 1:], 0.1)
+    own, ngrams, dense = learner.ngrams.own, learner.ngrams.ngrams, dense.to(learner.device)
+    assert ngrams.abs().min() > 0
+    torch.testing.assert_close(ngrams.grad, dense.T @ own.grad)
+    torch.testing.assert_close(learner.model.transformer.wte.weight, own + dense @ ngrams)
 
 
 @pytest.mark.parametrize("other_steps", [6, 15])

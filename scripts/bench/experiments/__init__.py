@@ -1,1 +1,1 @@
-"""The experiments that train models, behind docs/experiments.md."""
+"""The experiments that train models."""

@@ -1,4 +1,4 @@
-"""Train the models of docs/experiments.md, and print its tables as Markdown.
+"""Train the models of docs/evidence.md, and print their tables as Markdown.
 
 A finished run is kept, so the same command resumes.
 """
@@ -9,20 +9,20 @@ from pathlib import Path
 import click
 
 from bench.experiments import addition
-from bench.experiments.arms import ArmTrainer
+from bench.experiments.arms import NGRAM_ARMS, ArmTrainer
 from bench.experiments.curves import draw_curves
 from bench.experiments.runs import Runs, runs_in
 from bench.experiments.text import Corpus, Experiment
 from bench.experiments.text_run import Settings
 from morphpiece import MorphPieceError, read_corpus
 
-_ROOT = Path(__file__).parents[2]
+_ROOT = Path(__file__).parents[3]
 _SMALL = Settings(layers=2, width=64, batch_size=8, steps=2000, learning_rate=5e-3)
 _LARGE = Settings(layers=4, width=192, batch_size=8, steps=3600, learning_rate=2e-3)
 _CONTROLS = ("bpe", "unigram", "no-table", "strict", "portable", "morphpiece")
 _PARTS = {
-    "eng": ("English", "eng", _SMALL, _CONTROLS),
-    "hun": ("Hungarian", "hun", _SMALL, _CONTROLS),
+    "eng": ("English", "eng", _SMALL, _CONTROLS + NGRAM_ARMS),
+    "hun": ("Hungarian", "hun", _SMALL, _CONTROLS + NGRAM_ARMS),
     "tur": ("Turkish", "tur", _SMALL, _CONTROLS),
     "large": ("English, larger", "eng", _LARGE, ("bpe", "portable", "morphpiece")),
 }

@@ -2,8 +2,8 @@
 
 import hashlib
 import io
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import sentencepiece
@@ -13,7 +13,8 @@ from morphpiece import Tokenizer
 from morphpiece.cli.options import load_table
 from morphpiece.portable import PortableTokenizer, distil
 
-ARMS = ("bpe", "unigram", "no-table", "strict", "portable", "morphpiece", "keep-whole")
+NGRAM_ARMS = ("bpe-ngrams", "morphpiece-ngrams")
+ARMS = ("bpe", "unigram", "no-table", "strict", "portable", "morphpiece", "keep-whole", *NGRAM_ARMS)
 
 _END_OF_TEXT = "<|endoftext|>"
 
@@ -25,6 +26,8 @@ class Arm:
     encode: Callable[[str], list[int]]
     decode: Callable[[list[int]], str]
     end_of_text: int
+    spellings: tuple[str, ...] = ()
+    """Each id's text, if the model is to have character n-grams in its embeddings."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,13 @@ class ArmTrainer:
     def train(self, name: str) -> Arm:
         match name:
             case "bpe":
-                return self._byte_level_bpe()
+                return self._byte_level_bpe
+            case "bpe-ngrams":
+                bpe = self._byte_level_bpe
+                return _with_ngrams(bpe, [bpe.decode([id_]) for id_ in range(bpe.end_of_text)])
+            case "morphpiece-ngrams":
+                ids = range(self._canonical.vocab_size)
+                return _with_ngrams(self.train("morphpiece"), map(self._canonical.id_to_token, ids))
             case "unigram":
                 return self._unigram()
             case "no-table":
@@ -52,6 +61,7 @@ class ArmTrainer:
             case _:
                 return _ours("morphpiece, canonical", self._canonical)
 
+    @cached_property
     def _byte_level_bpe(self) -> Arm:
         last = self.vocab_size - 1
         bpe = ByteLevelBPETokenizer()
@@ -103,6 +113,10 @@ class ArmTrainer:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def _with_ngrams(arm: Arm, spellings: Iterable[str]) -> Arm:
+    return replace(arm, label=f"{arm.label} + n-grams", spellings=tuple(spellings))
 
 
 def _ours(label: str, tokenizer: Tokenizer | PortableTokenizer) -> Arm:

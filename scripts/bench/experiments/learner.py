@@ -1,12 +1,13 @@
 """A small GPT-2 that learns to predict ids."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch.nn.functional import cross_entropy
 from transformers import GPT2Config, GPT2LMHeadModel
 
 from bench.experiments.muon import Muon
+from bench.experiments.ngrams import NgramEmbeddings
 
 UNSCORED = -100
 """A target that is neither learned nor scored."""
@@ -30,7 +31,9 @@ class Learner:
         seed: int,
         bfloat16: bool = False,
         muon: bool = False,
+        spellings: Sequence[str] = (),
     ) -> None:
+        """With the tokens' `spellings`, their character n-grams are trained into the embeddings."""
         torch.manual_seed(seed)
         config = GPT2Config(
             vocab_size=vocab_size,
@@ -53,6 +56,10 @@ class Learner:
         torch.nn.Module.to(self.model, self.device)
         parameters = list(self.model.parameters())
         self.size = sum(parameter.numel() for parameter in parameters)
+        self.ngrams = NgramEmbeddings(self.model.lm_head.weight, spellings) if spellings else None
+        if self.ngrams:
+            parameters = [p for p in parameters if p is not self.ngrams.folded]
+            parameters += [self.ngrams.own, self.ngrams.ngrams]
         for_muon = [p for p in self.model.transformer.h.parameters() if muon and p.dim() > 1]
         self.muon = Muon(for_muon)
         parameters = [p for p in parameters if not any(p is matrix for matrix in for_muon)]
@@ -68,10 +75,14 @@ class Learner:
     def learn(self, inputs: torch.Tensor, targets: torch.Tensor, rate: float) -> None:
         self.backward(inputs, targets)
         torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
+        if self.ngrams:
+            self.ngrams.pass_gradient_on()
         for group in self.optimizer.param_groups:
             group["lr"] = rate
         self.optimizer.step()
         self.muon.step(rate * _MUON_RATE_SHARE)
+        if self.ngrams:
+            self.ngrams.fold()
         self.model.zero_grad()
 
     def backward(self, inputs: torch.Tensor, targets: torch.Tensor) -> None:

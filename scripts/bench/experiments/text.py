@@ -81,7 +81,8 @@ class Experiment:
         steps = max(1, round(for_text / step))
         training = encoded(arm, self.corpus.reading_order(seed), max(tokens, steps * step))
         sample = encoded(arm, sorted(held_out, key=digest), size=_SAMPLE_BYTES)
-        return TextRun(self.settings, seed, training, steps, encoded(arm, held_out), sample)
+        scored = encoded(arm, held_out)
+        return TextRun(self.settings, seed, training, steps, scored, sample, arm.spellings)
 
     def results(self) -> dict[str, list[Result]]:
         return {label: [run.result() for run in runs] for label, runs in self._started.items()}

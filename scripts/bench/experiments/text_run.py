@@ -3,7 +3,7 @@
 import copy
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +32,7 @@ class Settings:
     def tokens_in_a_step(self) -> int:
         return self.batch_size * self.context
 
-    def learner(self, seed: int) -> Learner:
+    def learner(self, seed: int, spellings: Sequence[str] = ()) -> Learner:
         return Learner(
             vocab_size=self.vocab_size,
             layers=self.layers,
@@ -41,6 +41,7 @@ class Settings:
             context=self.context,
             seed=seed,
             bfloat16=self.bfloat16,
+            spellings=spellings,
         )
 
 
@@ -68,13 +69,14 @@ class TextRun:
     held_out: Encoded
     sample: Encoded
     """The part of the held-out text on which the curve is scored."""
+    spellings: Sequence[str] = ()
 
     def __call__(self) -> Result:
         """Train to the longer of the two budgets, and cool a copy on the way for the shorter."""
         started = time.process_time()
         steps = self.settings.steps
         shorter, longer = sorted((steps, self.steps_for_equal_text))
-        learner = self.settings.learner(self.seed)
+        learner = self.settings.learner(self.seed, self.spellings)
         curve = self._train(learner, range(cooling_start(shorter)), longer)
         scores = {}
         for budget in sorted({shorter, longer}):
