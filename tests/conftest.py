@@ -3,6 +3,8 @@ import pickle
 import shutil
 import subprocess
 import sys
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
@@ -23,6 +25,21 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def _can_make_links():
+    """Windows lets only some users, and wine only pretends to."""
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        Path(folder, "link").symlink_to("file")
+        return Path(folder, "link").is_symlink()
+    return False
+
+
+HAS_LINKS = _can_make_links()
+needs_links = pytest.mark.skipif(not HAS_LINKS, reason="needs symbolic links")
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX's devices, modes or shell")
+needs_full_disk = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
 
 
 def pytest_addoption(parser):

@@ -1,14 +1,11 @@
 """A process that is forked during another thread's first call can make that call itself."""
 
-import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from conftest import DATA, python, reloaded
-
-needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
+from conftest import DATA, needs_fork, python, reloaded
 
 _FORK_DURING = """
 import os, signal, sys, threading, time

@@ -9,13 +9,14 @@ from itertools import chain
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from conftest import ROOT
+from conftest import ROOT, needs_posix
 from documentation import HEAVY_PAGES, PAGES, SERVING
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 
 
+@needs_posix
 def test_the_environment_is_built_again_when_a_compiler_appears(tmp_path):
     def state():
         script = f'. {ROOT}/scripts/environment; python="{sys.executable}"; build_state'

@@ -1,6 +1,7 @@
 #define _DEFAULT_SOURCE
 #include "system.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 /* Left to the system, a thread's stack may be as small as 128 kB. */

@@ -1,7 +1,8 @@
 /* All that differs between Windows and POSIX systems: memory and threads. */
 #pragma once
 
-#include "base.h"
+#include <stdbool.h>
+#include <stddef.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 

@@ -92,8 +92,8 @@ class WordCounter(PipelineStep):  # type: ignore[misc]
             self.output_folder.read_text(name)
         ):
             raise _taken(self.output_folder, name)
-        with self.output_folder.open(name, "wt") as file:
-            file.write(text)
+        with self.output_folder.open(name, "wb") as file:
+            file.write(text.encode())
 
 
 def read_word_counts(folder: Any) -> Counter[str]:

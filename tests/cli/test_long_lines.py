@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conftest import DATA, train
+from conftest import DATA, needs_full_disk, train
 from morphpiece.cli import cli, line_loop, lines
 
 BITS = [
@@ -190,7 +190,7 @@ def test_encoding_keeps_a_byte_order_mark(small_file):
     assert printed("decode", small_file, stdin=printed("encode", small_file, stdin=text)) == text
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@needs_full_disk
 @pytest.mark.parametrize(("name", "lines"), [("encode", 1), ("segment", 20_000)])
 def test_a_full_disk_is_an_error_in_writing(small_file, write, name, lines):
     arguments = [name, "-m", small_file, "-i", write("the cats\n" * lines)]

@@ -14,7 +14,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from conftest import DATA, FIXTURES, command
+from conftest import DATA, FIXTURES, HAS_LINKS, command, needs_full_disk, needs_links, needs_posix
 from morphpiece import MorphTable, Tokenizer
 from morphpiece.bundled import bundled_path
 from morphpiece.cli import cli
@@ -56,7 +56,7 @@ def refusal(name, values):
 
 
 def shell(line):
-    line = line.replace("morphpiece ", f"{shlex.quote(sys.executable)} -m morphpiece ")
+    line = line.replace("morphpiece ", f'"{sys.executable}" -m morphpiece ')
     return subprocess.run(line, shell=True, capture_output=True, text=True, timeout=120)
 
 
@@ -81,7 +81,7 @@ def test_no_command_writes_over_an_input(name, small_file):
             path.parent.mkdir(exist_ok=True)
             shutil.copy(small_file, path)
             soft, hard = Path(f"soft{at}.{number}"), Path(f"hard{at}.{number}")
-            soft.symlink_to(path)
+            soft.symlink_to(path) if HAS_LINKS else soft.hardlink_to(path)
             hard.hardlink_to(path)
             for spelling in (path, path.absolute(), f"../{Path.cwd().name}/{path}", soft, hard):
                 assert "input" in refusal(name, {source: spelling, output: f"out{at}"})
@@ -102,6 +102,7 @@ def test_an_input_inside_a_folder_or_a_glob_is_safe(corpus):
     assert Path("corpus/a.txt").read_text() == "the cats"
 
 
+@needs_links
 def test_a_bundled_file_is_safe():
     Path("link").symlink_to(bundled_path("mon"))
     with pytest.raises(ValueError, match="input"):
@@ -121,7 +122,7 @@ def test_a_bundled_file_is_safe():
 )
 def test_a_redirected_stream_is_a_file_too(line):
     Path("in").mkdir()
-    Path("in/a.txt").write_text("cats 2\n")
+    Path("in/a.txt").write_bytes(b"cats 2\n")
     done = shell(f"morphpiece {line}")
     assert done.returncode == 1 and "is also" in done.stderr + done.stdout
     assert Path("in/a.txt").read_text() == "cats 2\n"
@@ -140,6 +141,7 @@ def test_no_command_writes_over_a_users_own_file(name):
 
 
 @pytest.mark.parametrize("output", ["/dev/stdout >> log", "/dev/fd/3 3>> log", "link >> log"])
+@needs_posix
 def test_a_descriptor_is_appended_to(output):
     Path("log").write_text("kept\n")
     Path("link").symlink_to("/dev/stdout")
@@ -147,6 +149,7 @@ def test_a_descriptor_is_appended_to(output):
     assert Path("log").read_bytes() == b"kept\n" + command("table", "export", "t.db").stdout
 
 
+@needs_posix
 def test_a_table_goes_through_a_pipe(table):
     os.mkfifo("pipe")
     with subprocess.Popen("cat pipe > copy.db", shell=True):
@@ -155,6 +158,7 @@ def test_a_table_goes_through_a_pipe(table):
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o444, 0o775])
+@needs_posix
 def test_replacing_a_file_keeps_its_permissions_and_its_link(small, mode):
     old = Path(shutil.copy(FIXTURES / "bpe-v1.morphpiece", "old"))
     old.chmod(mode)
@@ -174,6 +178,7 @@ def test_replacing_a_file_keeps_its_permissions_and_its_link(small, mode):
         f"table build {shlex.quote(str(DATA / 'english.tsv'))} -l eng -o /dev/full",
     ],
 )
+@needs_full_disk
 def test_an_error_in_writing_says_so(line):
     done = shell(f"morphpiece {line}")
     assert done.returncode == 1 and "Error: cannot write" in done.stderr

@@ -4,7 +4,7 @@ import multiprocessing
 
 import pytest
 
-from conftest import DATA, command
+from conftest import DATA, command, needs_fork
 from morphpiece import MorphPieceError, read_corpus
 
 TEXT = " ".join(read_corpus(DATA / "english.txt"))
@@ -38,6 +38,7 @@ def test_threads_change_no_sample(small):
     assert one.tolist() == many.tolist()
 
 
+@needs_fork
 def test_with_no_seed_each_call_text_and_forked_worker_differs(small):
     context = multiprocessing.get_context("fork")
     results = context.SimpleQueue()

@@ -10,6 +10,7 @@ import pyarrow.parquet
 import pytest
 import zstandard
 
+from conftest import needs_links
 from morphpiece import MorphPieceError, read_corpus
 from morphpiece.io import corpus
 
@@ -152,6 +153,7 @@ def test_a_parquet_folder_may_have_its_metadata(tmp_path):
     assert list(read_corpus(tmp_path)) == list(read_corpus(tmp_path / "*")) == ["x"]
 
 
+@needs_links
 def test_a_file_is_read_once(write, tmp_path):
     path = write("one", "a.txt")
     (tmp_path / "link.txt").symlink_to(path)

@@ -10,7 +10,7 @@ from unittest import mock
 
 import pytest
 
-from conftest import DATA, FIXTURES
+from conftest import DATA, FIXTURES, needs_links
 from morphpiece import MorphPieceError, MorphTable
 from morphpiece.io.files import RECORD, OutputFolder, replacing, together
 from morphpiece.table.workbench import export
@@ -102,7 +102,7 @@ def test_a_folder_holds_what_the_last_run_wrote_and_the_users_files():
     [
         (lambda: Path("out/a").write_bytes(b"edited"), "has been edited"),
         (lambda: Path("out/b").write_bytes(b"mine"), "no earlier run"),
-        (lambda: Path("out/b").symlink_to("a"), "a link"),
+        pytest.param(lambda: Path("out/b").symlink_to("a"), "a link", marks=needs_links),
         (lambda: Path("out", RECORD).write_bytes(b"mine"), "not ours"),
     ],
 )

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from conftest import DATA, FIXTURES, command, train
+from conftest import DATA, FIXTURES, command, needs_links, train
 from morphpiece import MorphPieceError, Tokenizer
 from morphpiece.cli import cli
 from morphpiece.portable.folder import CONFIG
@@ -330,6 +330,7 @@ def test_files_that_are_not_this_jobs_are_never_written_over(small, corpus, tmp_
     assert contents(tmp_path / "out") == before
 
 
+@needs_links
 def test_an_input_behind_a_shards_name_is_safe(small, corpus, tmp_path):
     preprocess(corpus, small, tmp_path / "out")
     (tmp_path / "out/shard-00000.idx").unlink()

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from morphpiece.errors import MorphPieceError
+from morphpiece.io.files import is_closed_pipe
 
 # A command's module is imported only when it runs, so that `encode` starts quickly.
 _COMMANDS = {
@@ -65,9 +66,10 @@ def main() -> None:
     """Run the command. A user's mistake gets one line, and a closed pipe none."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
-    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, signal.SIGTERM)
         if signal.getsignal(number) is signal.SIG_DFL:  # unfinished outputs are then removed
             signal.signal(number, signal.default_int_handler)
     try:
@@ -91,7 +93,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # The library names the files that it fails on, so what is left is standard output.
         cause = str(error) if error.filename else f"cannot write standard output: {error.strerror}"
-        status = 1 if isinstance(error, BrokenPipeError) else _fail(cause, 1)
+        status = 1 if is_closed_pipe(error) else _fail(cause, 1)
     sys.exit(status if isinstance(status, int) else 0)
 
 

@@ -160,7 +160,7 @@ def compare(
         )
     title = f"Tokenizers on {', '.join(Path(path).name for path in corpus[:3])}"
     with replacing(output) as temporary:
-        temporary.write_text(comparison.page(compared, title), "utf-8", errors="replace")
+        temporary.write_text(comparison.page(compared, title), "utf-8", "replace", newline="")
     rows = [(result.subject.name, result.scores) for result in compared.results]
     click.echo(_table("tokenizer", rows, _TOKENIZER_MEASURES))
     click.echo(f"Wrote {output}.", err=True)

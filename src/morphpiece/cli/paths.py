@@ -14,7 +14,15 @@ import click
 
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.corpus import corpus_files
-from morphpiece.io.files import STREAMS, StrPath, check_not_an_input, check_output, is_same_file
+from morphpiece.io.files import (
+    STREAMS,
+    StrPath,
+    check_not_an_input,
+    check_output,
+    is_same_file,
+    matching,
+    real_name,
+)
 from morphpiece.load import find
 
 FilesOf = Callable[[str], Iterable[StrPath]]
@@ -118,7 +126,12 @@ def _is_file(descriptor: int) -> bool:
 def _would_be_one_file(first: StrPath, second: StrPath) -> bool:
     if Path(first).exists():
         return is_same_file(first, second)
-    return os.path.realpath(first) == os.path.realpath(second)
+    return real_name(first) == real_name(second)
+
+
+def expanded(name: str) -> list[str]:
+    """The files that a pattern fits, since the shells of Windows leave that to the program."""
+    return [name] if os.path.lexists(name) else matching(name) or [name]
 
 
 def _corpus_files(name: str) -> Iterable[StrPath]:

@@ -8,7 +8,7 @@ import click
 
 from morphpiece.analyzer import Analyzer
 from morphpiece.cli.options import corpus_options, count_columns_option, encoding_option, load_table
-from morphpiece.cli.paths import CORPUS, INPUT, MODEL, Input, Output
+from morphpiece.cli.paths import CORPUS, INPUT, MODEL, Input, Output, expanded
 from morphpiece.io.corpus import read_corpus
 from morphpiece.io.files import StrPath, check_output, together
 from morphpiece.io.progress import showing_progress
@@ -27,6 +27,10 @@ from morphpiece.table.workbench.morphynet import BASE_URL, TIMEOUT_SECONDS
 def _check_table_output(path: StrPath) -> None:
     check_is_no_sheet(path)
     check_output(path, "table")
+
+
+def _source_files(name: str) -> list[StrPath]:
+    return [file for source in expanded(name) for file in source_files(source)]
 
 
 _language = click.option("-l", "--language", required=True, help="An ISO 639 code, such as eng.")
@@ -49,7 +53,7 @@ def table() -> None:
 
 
 @table.command()
-@click.argument("sources", type=Input(source_files), nargs=-1, required=True)
+@click.argument("sources", type=Input(_source_files), nargs=-1, required=True)
 @_language
 @_output
 @click.option(
@@ -85,7 +89,7 @@ def build(sources: tuple[str, ...], output: str, **options: Any) -> None:
     A source may also be Hunspell's .dic file, simplemma:LANG, or an analyzer's output.
     """
     with showing_progress(), together():
-        built = MorphTable.build(sources, **options)
+        built = MorphTable.build([each for name in sources for each in expanded(name)], **options)
         built.save(output)
     click.echo(f"{built.report}\nSaved {len(built):,} entries to {output}.", err=True)
 

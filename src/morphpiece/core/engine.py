@@ -169,7 +169,7 @@ def _kernel_built() -> bool:
     except ImportError as error:
         warnings.warn(
             f"morphpiece runs on its slow Python engine ({error}); "
-            "install a C compiler and reinstall morphpiece to build the kernel",
+            "install its wheel for this platform, or install gcc or clang and reinstall morphpiece",
             RuntimeWarning,
             stacklevel=2,
         )

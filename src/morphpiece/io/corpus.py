@@ -1,6 +1,5 @@
 """The one corpus reader: text, JSON Lines, CSV and Parquet, from files, folders and globs."""
 
-import glob
 import io
 import json
 import os
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from morphpiece.errors import MorphPieceError, require_extra
-from morphpiece.io.files import PARTIAL, StrPath, path_list, reading
+from morphpiece.io.files import PARTIAL, StrPath, matching, path_list, reading
 from morphpiece.io.opening import (
     BAD_BYTES,
     MARK_BAD_BYTES,
@@ -94,10 +93,9 @@ def corpus_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     for path in path_list(paths):
         matches = [str(path)]
         if not os.path.lexists(path):
-            matches = glob.glob(str(path), recursive=True)  # noqa: PTH207
-            matches = [match for match in matches if not _is_litter(Path(match))]
+            matches = [match for match in matching(path) if not _is_litter(Path(match))]
         with reading(path):
-            found = [file for match in sorted(matches) for file in _within(Path(match))]
+            found = [file for match in matches for file in _within(Path(match))]
         if not found:
             cause = "the folder has no files" if matches else "no such file"
             raise MorphPieceError(f"cannot read {path}: {cause}")
@@ -145,7 +143,7 @@ def _within(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    for child in sorted(path.iterdir()):
+    for child in sorted(path.iterdir(), key=lambda child: child.name):
         if _is_corpus(child):
             yield from _within(child)
 

@@ -5,10 +5,12 @@ an earlier output of its kind. In a folder, we touch only what an earlier run of
 nobody has edited since. Several outputs appear together or not at all.
 """
 
+import errno
 import hashlib
 import os
 import re
 import stat
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
@@ -41,6 +43,8 @@ _KINDS = {
 _TELLING_BYTES = 1 << 13
 _NEW_TABLE_CHANGES = 4  # SQLite counts transactions in its header, and saving a table takes four
 _MAX_LINKS = 40
+_WINDOWS = os.name == "nt"
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)  # in seconds
 
 
 class _Change(NamedTuple):
@@ -62,6 +66,20 @@ _pending: ContextVar[_Pending | None] = ContextVar("pending", default=None)
 def path_list(paths: StrPath | Iterable[StrPath] | None) -> list[StrPath]:
     """What an argument that takes one path or several was given."""
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+
+
+def matching(pattern: StrPath, folder: Path | None = None) -> list[str]:
+    """The names that a glob fits, in the same order on every system."""
+    import glob
+
+    names = glob.glob(os.fspath(pattern), root_dir=folder, recursive=True)  # noqa: PTH207
+    return sorted(names, key=lambda name: name.replace(os.sep, "/"))
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Whether the reader of our output has gone, which Windows calls an invalid argument."""
+    is_invalid = error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (_WINDOWS and is_invalid)
 
 
 @contextmanager
@@ -217,6 +235,8 @@ def check_writable(path: StrPath) -> None:
         if _is_stream(target):
             return
         _check_not_redirected(path)
+        if _WINDOWS and target.exists() and not os.access(target, os.W_OK):
+            raise _refusal(path, "it is read-only")  # which there forbids replacing it
         folder = Path(os.path.realpath(target)).parent
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise MorphPieceError(f"cannot write {path}: its folder is missing or read-only")
@@ -244,7 +264,18 @@ def is_same_file(first: StrPath | int, second: StrPath | int) -> bool:
         one, other = os.stat(first), os.stat(second)  # noqa: PTH116  (a Path is no descriptor)
     except (OSError, ValueError):
         return False
-    return os.path.samestat(one, other) and stat.S_ISREG(one.st_mode)
+    if not (os.path.samestat(one, other) and stat.S_ISREG(one.st_mode)):
+        return False
+    if one.st_ino:
+        return True
+    if isinstance(first, int) or isinstance(second, int):  # some network drives number no file
+        return first == second
+    return real_name(first) == real_name(second)
+
+
+def real_name(path: StrPath) -> str:
+    """The same for every spelling of a path, whether or not the file exists."""
+    return os.path.normcase(os.path.realpath(path))
 
 
 def _refusal(path: StrPath, cause: str, remedy: str = "choose another output") -> MorphPieceError:
@@ -320,17 +351,32 @@ def _commit(changes: list[_Change]) -> None:
                     try:
                         old.hardlink_to(target)  # so that the name is never missing
                     except OSError:
-                        target.replace(old)
+                        _rename(target, old)
                 if new:
-                    new.replace(target)
+                    _rename(new, target)
                 else:
                     target.unlink(missing_ok=True)
         undo.pop_all()
 
 
+def _rename(old: Path, new: Path) -> None:
+    """Windows refuses while either is open, as a new file briefly is in a virus scanner."""
+    for pause in (*_PAUSES, None):
+        try:
+            old.replace(new)
+            return
+        except PermissionError as error:
+            if not _WINDOWS:
+                raise
+            if pause is None:
+                cause = "it is open in a program, or protected; close it there"
+                raise PermissionError(error.errno, cause) from error
+            time.sleep(pause)
+
+
 def _put_back(old: Path, target: Path) -> None:
     with suppress(FileNotFoundError):
-        old.replace(target)
+        _rename(old, target)
 
 
 @contextmanager

@@ -78,9 +78,9 @@ def _unpack(archive: Path, pin: Pin, folder: Path) -> None:
 
 
 def _run(command: list[str], folder: Path, job: str) -> None:
-    if not shutil.which(command[0]):
+    if not (program := shutil.which(command[0])):  # on Windows, npm is npm.cmd
         raise MorphPieceError(f"cannot {job} without {command[0]}; install it")
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    result = subprocess.run([program, *command[1:]], cwd=folder, capture_output=True)
     if result.returncode:
-        cause = result.stderr.strip().rpartition("\n")[2]
+        cause = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise MorphPieceError(f"cannot {job}: {cause}")

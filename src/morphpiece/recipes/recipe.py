@@ -1,6 +1,5 @@
 """What a recipe says, checked before any work."""
 
-import glob
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from msgspec.structs import asdict
 
 from morphpiece.core.language import language_code
 from morphpiece.errors import MorphPieceError
-from morphpiece.io.files import StrPath
+from morphpiece.io.files import StrPath, matching
 from morphpiece.io.settings import Settings, checked, mistake, parse_toml, read_text
 from morphpiece.table.grammar.reading import grammar_file
 from morphpiece.table.sources.packaged import package_of
@@ -181,8 +180,8 @@ def found_paths(names: _Texts, folder: Path, recipe: Path, key: str) -> tuple[st
             found.append(str((folder / name).absolute()))
         elif package_of(name) or names_bundled_table(name):
             found.append(name)
-        elif matches := glob.glob(name, root_dir=folder, recursive=True):  # noqa: PTH207
-            found += sorted(str((folder / match).absolute()) for match in matches)
+        elif matches := matching(name, folder):
+            found += [str((folder / match).absolute()) for match in matches]
         else:
             raise mistake(recipe, key, f"there is no file {name} in {folder.absolute()}")
     return tuple(dict.fromkeys(found))

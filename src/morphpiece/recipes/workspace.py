@@ -228,7 +228,7 @@ class Workspace:
         def write(folder: Path) -> None:
             called = track(self._call(text.place, given), f"Reading {text.place}")
             lines = {" ".join(line.split()) for line in called} - {""}
-            (folder / "text.txt").write_text("\n".join(sorted(lines)), "utf-8")
+            (folder / "text.txt").write_text("\n".join(sorted(lines)), "utf-8", newline="")
 
         (path,) = self.stage(text.place).made(self.key([text]), write)
         return path.read_text("utf-8").splitlines()

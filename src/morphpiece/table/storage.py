@@ -23,6 +23,7 @@ SQLITE_MAGIC = b"SQLite format 3\0"
 
 _HEADER = struct.Struct(">16xH6xII60xI4x")
 _COLUMNS = {"word": str, "morphemes": str, "source": str, "line": int, "frequency": float}
+_SQLITE_VERSION_AT = 96  # SQLite notes there which version wrote the file, and never reads it
 _REMEDY = "make a table with `morphpiece table build`"
 
 
@@ -57,12 +58,17 @@ def write_table(path: StrPath, table: Stored) -> None:
                     connection.executemany("insert into entries values (?, ?, ?, ?, ?)", rows)
         except sqlite3.Error as error:
             raise MorphPieceError(f"cannot write {path}: {error}") from error
+        with temporary.open("rb+") as file:  # so that every machine writes the same bytes
+            file.seek(_SQLITE_VERSION_AT)
+            file.write(bytes(4))
 
 
 @contextmanager
 def open_table(path: StrPath) -> Iterator[Stored]:
     """The file's content, for use inside the block. A mistake found there names the file."""
-    uri = f"{_sqlite_file(path).resolve().as_uri()}?mode=ro"
+    place = _sqlite_file(path).resolve().as_uri().removeprefix("file:")
+    # SQLite takes a network share of Windows only as a path, not as a host.
+    uri = f"file://{place.removeprefix('//') if place.startswith('///') else place}?mode=ro"
     try:
         with closing(sqlite3.connect(uri, uri=True)) as connection:
             database = _database(connection)

@@ -282,7 +282,7 @@ def _write_grammar(report: BuildReport, path: StrPath) -> None:
     # By its first line, a later build knows the file for an output of ours.
     heading = "" if report.grammar.startswith(_OURS) else f"{_OURS}copied, for you to change.\n"
     with replacing(path) as temporary:
-        temporary.write_text(heading + report.grammar, "utf-8")
+        temporary.write_text(heading + report.grammar, "utf-8", newline="")
 
 
 def _check_max_entries(limit: object) -> None:
