@@ -12,7 +12,8 @@ from packaging.utils import canonicalize_name
 from conftest import ROOT, needs_posix
 from documentation import HEAVY_PAGES, PAGES, SERVING
 
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+PROJECT = SETTINGS["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 
 
@@ -53,3 +54,10 @@ def test_the_quick_tests_import_nothing_that_only_the_heavy_ones_install():
     }
     files |= {*PAGES} - {*HEAVY_PAGES, SERVING}
     assert [path.name for path in files if importing.search(path.read_text("utf-8"))] == []
+
+
+def test_the_package_lists_every_file_of_the_kernel():
+    """Otherwise an sdist lacks the file, and installs without the kernel."""
+    (kernel,) = SETTINGS["tool"]["setuptools"]["ext-modules"]
+    files = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("src/kernel/*.[ch]")}
+    assert {*kernel["sources"], *kernel["depends"]} == files
