@@ -45,7 +45,9 @@ def test_the_gradient_is_the_one_that_transformers_finds():
 
 
 def test_a_token_has_the_ngrams_that_it_shares():
-    assert shared_ngrams(["Cats", "cat", "x"]) == [["<c", "<ca", "<cat", "at", "ca", "cat"]] * 2 + [[]]
+    assert shared_ngrams(["Cats", "cat", "x"]) == [["<c", "<ca", "<cat", "at", "ca", "cat"]] * 2 + [
+        []
+    ]
 
 
 def test_ngrams_learn_as_a_dense_product_would_in_a_copy_too():
