@@ -352,6 +352,8 @@ def test_the_folder_may_lie_in_the_corpus_and_hold_the_model(small, corpus, tmp_
 @pytest.mark.parametrize("code", [None, errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
 @pytest.mark.filterwarnings("ignore:.*flock")
 def test_a_second_job_is_kept_out_even_without_locks(small, corpus, tmp_path, code):
+    if code:
+        pytest.importorskip("fcntl", reason="only POSIX has file systems without locks")
     with mock.patch("fcntl.flock", side_effect=OSError(code, "no")) if code else nullcontext():
         with locked(tmp_path / "out"), pytest.raises(MorphPieceError, match="another job"):
             preprocess(corpus, small, tmp_path / "out")
