@@ -62,6 +62,10 @@ void cache_put(Cache *cache, Kind kind, Text text, const uint32_t *ids, size_t c
  */
 __attribute__((visibility("hidden"))) extern const uint64_t LOW_MASKS[], HIGH_MASKS[], SIZE_BITS[];
 
+static inline unsigned spacing_of(unsigned takes, unsigned follows) {
+    return takes << TAKES_SHIFT | follows << FOLLOWS_SHIFT;
+}
+
 static inline Key cache_key(Kind kind, Text text) {
     uint64_t top = (uint64_t)kind << 60;
     if (UNLIKELY(text.size > SHORT_KEY_BYTES)) {

@@ -1,5 +1,7 @@
 #include "model.h"
 
+#include "foresight.h"
+
 void model_load(Loader *loader, Model *model, Settings settings) {
     Morphology *morphology = &model->morphology;
     morphology_load(loader, morphology, settings.searches, settings.transducers, settings.sources);
@@ -84,6 +86,29 @@ static uint32_t *recase_pieces(const Model *model, Text word, uint32_t *out, uin
     return end;
 }
 
+void read_new_words(const Model *model, const Text *words, size_t count, Lattice *lattice,
+                    Reading *readings) {
+    assert(count <= LOCKSTEP);
+    foresee_readings(model, words, count);
+    Text to_read[LOCKSTEP];
+    for (size_t at = 0; at < count; at++) {
+        uint32_t id = token_id(&model->vocabulary, STEM, words[at]);
+        bool is_whole = id != NONE && model->vocabulary.tokens[id].whole;
+        to_read[at] = slice(words[at], 0, is_whole ? 0 : words[at].size);
+    }
+    read_words(&model->morphology, to_read, count, lattice, readings);
+    foresee_ids(model, to_read, readings, count);
+}
+
+uint32_t *encode_word(const Model *model, Text word, const Reading *reading, uint32_t *out) {
+    uint32_t *end;
+    if (is_splittable(model, &reading->morphemes) && (end = encode_reading(model, reading, out)))
+        return end;
+    if ((*out = token_id(&model->vocabulary, STEM, word)) != NONE) return out + 1;
+    end = encode_pieces(&model->vocabulary, &model->scanner, (Unit){STEM, word}, out);
+    return model->recases ? recase_pieces(model, word, out, end) : end;
+}
+
 uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t *out) {
     const Vocabulary *vocabulary = &model->vocabulary;
     if (unit.kind == CLITIC) {
@@ -95,17 +120,9 @@ uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t 
         return out + row_length(ids, row);
     }
     if (unit.kind == STEM) {
-        uint32_t id = token_id(vocabulary, STEM, unit.text), *end;
         Reading reading;
-        if ((id == NONE || !vocabulary->tokens[id].whole) &&
-            read_word(&model->morphology, unit.text, lattice, &reading) &&
-            is_splittable(model, &reading.morphemes) &&
-            (end = encode_reading(model, &reading, out))) {
-            return end;
-        }
-        if (id != NONE) return *out = id, out + 1;
-        end = encode_pieces(vocabulary, &model->scanner, unit, out);
-        return model->recases ? recase_pieces(model, unit.text, out, end) : end;
+        read_new_words(model, &unit.text, 1, lattice, &reading);
+        return encode_word(model, unit.text, &reading, out);
     }
     return encode_pieces(vocabulary, &model->scanner, unit, out);
 }

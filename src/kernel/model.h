@@ -36,3 +36,8 @@ void model_load(Loader *loader, Model *model, Settings settings);
 
 /* Writes from 1 to MAX_UNIT_IDS ids, and returns their end. */
 uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t *out);
+
+/* The same in two steps, for words. The first takes up to LOCKSTEP, and skips those kept whole. */
+void read_new_words(const Model *model, const Text *words, size_t count, Lattice *lattice,
+                    Reading *readings);
+uint32_t *encode_word(const Model *model, Text word, const Reading *reading, uint32_t *out);

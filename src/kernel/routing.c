@@ -90,23 +90,6 @@ static bool from_table(const Morphology *self, Text form, uint32_t marker, Readi
     return accept(reading, true, form, marker);
 }
 
-static bool from_transducer(const Morphology *self, const Transducer *fst, Text form,
-                            uint32_t marker, uint32_t characters, Lattice *lattice,
-                            Reading *reading) {
-    uint32_t allomorphs[MAX_STEPS];
-    uint32_t limit = confidence_limit(fst, characters, marker != NONE);
-    Morphemes *morphemes = &reading->morphemes;
-    morphemes->count = analyse(fst, form, limit, lattice, allomorphs);
-    if (morphemes->count > MAX_MORPHEMES) return false;
-    for (uint32_t at = 0; at < morphemes->count; at++) {
-        morphemes->numbers[at] = fst->meanings[allomorphs[at]].morpheme;
-        prefetch(&fst->by_morpheme.starts[morphemes->numbers[at]]);
-        prefetch(surface_of(fst, allomorphs[at]).bytes);
-    }
-    prefetch_split(&self->lookup, morphemes);
-    return find_variant(self, morphemes, form, lattice) && accept(reading, false, form, marker);
-}
-
 /* No character has over four bytes, so that the forms of a word that passes fit their buffers. */
 static uint32_t count_characters(Text word) {
     uint32_t count = 0;
@@ -132,8 +115,7 @@ unsigned known_forms(const Morphology *self, uint32_t casing, Text word, Form *f
     return known;
 }
 
-bool read_word(const Morphology *self, Text word, Lattice *lattice, Reading *reading) {
-    if (!has_word_size(word)) return false;
+static bool read_listed(const Morphology *self, Text word, Reading *reading) {
     if (from_table(self, word, NONE, reading)) return true;
     reading->morphemes.numbers[0] = morpheme_number(&self->lookup, STEM, word);
     if (reading->morphemes.numbers[0] != NONE) {
@@ -148,18 +130,92 @@ bool read_word(const Morphology *self, Text word, Lattice *lattice, Reading *rea
             if (from_table(self, text_of(form), form->marker, reading)) return true;
         }
     }
-    uint32_t characters = count_characters(word);
-    for (uint32_t at = 0; at < self->transducer_casings.count; at++) {
-        const Transducer *fst = &self->transducers[at];
-        if (from_transducer(self, fst, word, NONE, characters, lattice, reading)) return true;
-        unsigned count =
-            small_forms(self->casings, self->transducer_casings.values[at], word, forms);
-        for (Form *form = forms; form < forms + count; form++) {
-            if (from_transducer(self, fst, text_of(form), form->marker, characters, lattice,
-                                reading)) {
-                return true;
-            }
-        }
+    return false;
+}
+
+/* A word that a transducer tries as it stands, and then in each of its small forms. */
+typedef struct {
+    Text word;
+    Reading *reading;
+    unsigned tried, small_forms;
+} Attempt;
+
+/* Puts the next form that may have an analysis in the reading and in the query, if one is left. */
+static bool try_next_form(const Transducer *fst, Attempt *attempt, Query *query) {
+    Reading *reading = attempt->reading;
+    while (attempt->tried <= attempt->small_forms) {
+        const Form *small = attempt->tried ? &reading->forms[attempt->tried - 1] : NULL;
+        attempt->tried++;
+        query->word = small ? text_of(small) : attempt->word;
+        if (!starts_with_surface(fst, query->word)) continue;
+        query->limit = confidence_limit(fst, count_characters(attempt->word), small);
+        return accept(reading, false, query->word, small ? small->marker : NONE);
     }
     return false;
+}
+
+static void take_morphemes(const Morphology *self, const Transducer *fst, const Query *query,
+                           Morphemes *morphemes) {
+    morphemes->count = query->count <= MAX_MORPHEMES ? query->count : 0;
+    for (uint32_t at = 0; at < morphemes->count; at++) {
+        morphemes->numbers[at] = fst->meanings[query->allomorphs[at]].morpheme;
+        prefetch(&fst->by_morpheme.starts[morphemes->numbers[at]]);
+        prefetch(&self->lookup.roles[morphemes->numbers[at]]);
+        prefetch(surface_of(fst, query->allomorphs[at]).bytes);
+    }
+    prefetch_split(&self->lookup, morphemes);
+}
+
+static void foresee_spelling(const Transducer *fst, const Morphemes *morphemes) {
+    for (uint32_t at = 0; at < morphemes->count; at++)
+        prefetch(&fst->by_morpheme.values[fst->by_morpheme.starts[morphemes->numbers[at]]]);
+}
+
+/* Each round tries one form of every word that is still unread. */
+static void from_transducer(const Morphology *self, const Transducer *fst, Attempt *attempts,
+                            size_t count, Lattice *lattice) {
+    while (count) {
+        Query queries[LOCKSTEP];
+        size_t asked = 0;
+        for (size_t at = 0; at < count; at++) {
+            if (try_next_form(fst, &attempts[at], &queries[asked])) attempts[asked++] = attempts[at];
+        }
+        analyse(fst, queries, asked, lattice);
+        for (size_t at = 0; at < asked; at++)
+            take_morphemes(self, fst, &queries[at], &attempts[at].reading->morphemes);
+        for (size_t at = 0; at < asked; at++)
+            foresee_spelling(fst, &attempts[at].reading->morphemes);
+        count = 0;
+        for (size_t at = 0; at < asked; at++) {
+            Reading *reading = attempts[at].reading;
+            if (is_read(reading) && find_variant(self, &reading->morphemes, reading->form, lattice))
+                continue;
+            reading->morphemes.count = 0;
+            attempts[count++] = attempts[at];
+        }
+    }
+}
+
+void read_words(const Morphology *self, const Text *words, size_t count, Lattice *lattice,
+                Reading *readings) {
+    assert(count <= LOCKSTEP);
+    size_t unlisted[LOCKSTEP], unlisted_count = 0;
+    for (size_t at = 0; at < count; at++) {
+        readings[at].morphemes.count = 0;
+        if (has_word_size(words[at]) && !read_listed(self, words[at], &readings[at]))
+            unlisted[unlisted_count++] = at;
+    }
+    for (uint32_t number = 0; number < self->transducer_casings.count; number++) {
+        uint32_t casing = self->transducer_casings.values[number];
+        Attempt attempts[LOCKSTEP], *end = attempts;
+        for (size_t at = 0; at < unlisted_count; at++) {
+            Text word = words[unlisted[at]];
+            Reading *reading = &readings[unlisted[at]];
+            if (is_read(reading)) continue;
+            *end++ =
+                (Attempt){word, reading, 0, small_forms(self->casings, casing, word, reading->forms)};
+        }
+        from_transducer(self, &self->transducers[number], attempts, (size_t)(end - attempts),
+                        lattice);
+    }
 }

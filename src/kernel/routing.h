@@ -14,7 +14,7 @@ typedef struct {
 } Morphology;
 
 typedef struct {
-    Morphemes morphemes;
+    Morphemes morphemes; /* none, for a word that has no reading */
     bool from_table;
     Text form;
     uint32_t marker; /* the case marker, or NONE */
@@ -24,7 +24,17 @@ typedef struct {
 void morphology_load(Loader *loader, Morphology *morphology, const Search *searches,
                      uint32_t transducers, uint32_t sources);
 
-bool read_word(const Morphology *morphology, Text word, Lattice *lattice, Reading *reading);
+/* Reads at most LOCKSTEP words. */
+void read_words(const Morphology *morphology, const Text *words, size_t count, Lattice *lattice,
+                Reading *readings);
+
+static inline bool is_read(const Reading *reading) { return reading->morphemes.count; }
+
+static inline bool read_word(const Morphology *morphology, Text word, Lattice *lattice,
+                             Reading *reading) {
+    read_words(morphology, &word, 1, lattice, reading);
+    return is_read(reading);
+}
 
 /* Those of `small_forms` that are listed words or stems. */
 unsigned known_forms(const Morphology *morphology, uint32_t casing, Text word, Form *forms);
