@@ -5,19 +5,22 @@
 #include "system.h"
 
 enum { SHARE_LENGTH = 32 << 10, MAX_THREADS = 256, PATIENCE_MILLISECONDS = 50 };
+enum { MOST_SPARES = 64, LARGEST_SPARE = 1 << 20 };
 
-/* Consecutive parts that one worker encodes, and where their ids lie in its buffer. */
+/* Consecutive parts that one worker encodes. Their ids wait here until it is their turn. */
 typedef struct {
     size_t first, end;
-    const Encoder *encoder;
-    size_t first_id;
+    Buffer ids;
+    bool is_done;
 } Share;
 
 typedef struct {
     Batch *batch;
     Share *shares;
-    size_t share_count, next_share;
-    bool failed;
+    size_t share_count, next_share, gathered;
+    bool is_shared, failed;
+    Buffer spares[MOST_SPARES]; /* emptied, and under the lock: fresh pages are slow to come by */
+    size_t spare_count;
 } Job;
 
 typedef struct {
@@ -38,19 +41,58 @@ static bool has_failed_or_is_interrupted(void *context) {
     return has_failed(job);
 }
 
-static void work(Job *job, Encoder *encoder) {
+static void hand_in(Job *job, Share *share, Encoder *encoder) {
+    share->ids = encoder->ids;
+    __atomic_store_n(&share->is_done, true, __ATOMIC_RELEASE);
+    take_lock();
+    encoder->ids = job->spare_count ? job->spares[--job->spare_count] : (Buffer){0};
+    release_lock();
+}
+
+static void put_by(Job *job, Buffer *buffer) {
+    take_lock();
+    bool is_kept = job->spare_count < MOST_SPARES && buffer->capacity <= LARGEST_SPARE;
+    if (is_kept) job->spares[job->spare_count++] = (Buffer){buffer->bytes, 0, buffer->capacity};
+    release_lock();
+    if (!is_kept) buffer_free(buffer);
+    *buffer = (Buffer){0};
+}
+
+/* The calling thread does this between its own shares, so that little is left for the end. */
+static void gather(Job *job) {
+    Batch *batch = job->batch;
+    for (; job->gathered < job->share_count; job->gathered++) {
+        Share *share = &job->shares[job->gathered];
+        if (!__atomic_load_n(&share->is_done, __ATOMIC_ACQUIRE)) return;
+        if (!buffer_reserve(&batch->ids, share->ids.size)) {
+            fail(job);
+            return;
+        }
+        for (size_t at = share->first; at < share->end; at++)
+            batch->ends[at] += (int64_t)id_count(&batch->ids);
+        memcpy(batch->ids.bytes + batch->ids.size, share->ids.bytes, share->ids.size);
+        batch->ids.size += share->ids.size;
+        put_by(job, &share->ids);
+    }
+}
+
+static bool encode_share(const Batch *batch, const Share *share, Encoder *encoder) {
+    for (size_t at = share->first; at < share->end; at++) {
+        if (!encode_part(encoder, batch->parts[at])) return false;
+        batch->ends[at] = (int64_t)id_count(&encoder->ids);
+    }
+    return true;
+}
+
+static void work(Job *job, Encoder *encoder, bool gathers) {
     size_t next;
     while (!has_failed(job) &&
            (next = __atomic_fetch_add(&job->next_share, 1, __ATOMIC_RELAXED)) < job->share_count) {
-        Share *share = &job->shares[next];
-        share->encoder = encoder;
-        share->first_id = id_count(&encoder->ids);
-        for (size_t at = share->first; at < share->end; at++) {
-            if (!encode_part(encoder, job->batch->parts[at])) {
-                fail(job);
-                return;
-            }
-            job->batch->ends[at] = (int64_t)id_count(&encoder->ids);
+        if (!encode_share(job->batch, &job->shares[next], encoder)) {
+            fail(job);
+        } else if (job->is_shared) {
+            hand_in(job, &job->shares[next], encoder);
+            if (gathers) gather(job);
         }
     }
     put_cache_down(encoder);
@@ -58,7 +100,7 @@ static void work(Job *job, Encoder *encoder) {
 
 static void work_on_thread(void *context) {
     Worker *worker = context;
-    work(worker->job, worker->encoder);
+    work(worker->job, worker->encoder, false);
 }
 
 /* The thread may be deep in one long text, and Ctrl-C must still end the batch. */
@@ -80,24 +122,7 @@ static void cut_into_shares(Job *job) {
     }
 }
 
-static bool gather(Job *job, const Worker *workers, size_t count) {
-    Batch *batch = job->batch;
-    size_t size = sizeof(uint32_t);
-    for (size_t at = 0; at < count; at++) size += workers[at].encoder->ids.size;
-    if (!buffer_reserve(&batch->ids, size)) return false;
-    for (const Share *share = job->shares; share < job->shares + job->share_count; share++) {
-        size_t start = share->first_id * sizeof(uint32_t);
-        size = (size_t)batch->ends[share->end - 1] * sizeof(uint32_t) - start;
-        int64_t shift = (int64_t)id_count(&batch->ids) - (int64_t)share->first_id;
-        for (size_t at = share->first; at < share->end; at++) batch->ends[at] += shift;
-        assert(start + size <= share->encoder->ids.size);
-        memcpy(batch->ids.bytes + batch->ids.size, share->encoder->ids.bytes + start, size);
-        batch->ids.size += size;
-    }
-    return true;
-}
-
-static bool start_worker(Job *job, Worker *worker, size_t workers, bool on_this_thread) {
+static bool start_worker(Job *job, Worker *worker, bool on_this_thread) {
     Encoder *encoder = malloc(sizeof *encoder);
     if (!encoder) return false;
     memset(encoder, 0, offsetof(Encoder, lattice));
@@ -107,35 +132,43 @@ static bool start_worker(Job *job, Worker *worker, size_t workers, bool on_this_
     encoder->should_stop = on_this_thread ? has_failed_or_is_interrupted : has_failed;
     encoder->context = job;
     *worker = (Worker){.job = job, .encoder = encoder};
-    /* A guess of an id for three characters, which spares most of the growing. */
-    bool started =
-        buffer_reserve(&encoder->ids, job->batch->length / workers / 3 * sizeof(uint32_t) + 1);
-    if (started && !on_this_thread)
-        started = (worker->thread = start_thread(work_on_thread, worker)) != NULL;
-    if (!started) encoder_free(encoder);
-    return started;
+    if (on_this_thread || (worker->thread = start_thread(work_on_thread, worker))) return true;
+    encoder_free(encoder);
+    return false;
+}
+
+static void swap(Buffer *one, Buffer *other) {
+    Buffer first = *one;
+    *one = *other;
+    *other = first;
+}
+
+static bool run(Job *job) {
+    Batch *batch = job->batch;
+    Worker workers[MAX_THREADS];
+    size_t wanted = MAX(MIN(MIN(batch->threads, MAX_THREADS), job->share_count), 1), count = 0;
+    job->is_shared = wanted > 1;
+    while (count < wanted && start_worker(job, &workers[count], count == 0)) count++;
+    if (!count) return false;
+    /* A lone worker writes straight to the batch. */
+    if (!job->is_shared) swap(&batch->ids, &workers[0].encoder->ids);
+    work(job, workers[0].encoder, true);
+    if (!job->is_shared) swap(&batch->ids, &workers[0].encoder->ids);
+    for (size_t at = 1; at < count; at++) wait_for(&workers[at]);
+    if (!job->failed) gather(job);
+    for (size_t at = 0; at < count; at++) encoder_free(workers[at].encoder);
+    return !job->failed;
 }
 
 bool encode_batch(Batch *batch) {
     Job job = {.batch = batch};
     if (!(job.shares = calloc(batch->length / SHARE_LENGTH + 1, sizeof(Share)))) return false;
     cut_into_shares(&job);
-
-    Worker workers[MAX_THREADS];
-    size_t wanted = MIN(MIN(batch->threads, MAX_THREADS), job.share_count), count = 0;
-    wanted += wanted == 0;
-    while (count < wanted && start_worker(&job, &workers[count], wanted, count == 0)) count++;
-    if (count) work(&job, workers[0].encoder);
-    for (size_t at = 1; at < count; at++) wait_for(&workers[at]);
-
-    bool done = count && !job.failed;
-    if (done && count == 1) {
-        batch->ids = workers[0].encoder->ids;
-        workers[0].encoder->ids = (Buffer){0};
-    } else if (done) {
-        done = gather(&job, workers, count);
-    }
-    for (size_t at = 0; at < count; at++) encoder_free(workers[at].encoder);
+    /* A guess of an id for three characters, which spares most of the growing. */
+    bool done = buffer_reserve(&batch->ids, batch->length / 3 * sizeof(uint32_t) + 1) && run(&job);
+    if (!done) buffer_free(&batch->ids);
+    for (size_t at = job.gathered; at < job.share_count; at++) buffer_free(&job.shares[at].ids);
+    for (size_t at = 0; at < job.spare_count; at++) buffer_free(&job.spares[at]);
     free(job.shares);
     return done;
 }

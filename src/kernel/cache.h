@@ -1,6 +1,6 @@
 /* The ids of chunks and units that were met before. All threads share it, without locks.
  *
- * A slot is written once and never changes, so a full cache is replaced: see keeper.h.
+ * A slot is written once, and does not change while a thread uses the cache: see keeper.h.
  */
 #pragma once
 
@@ -35,7 +35,7 @@ static_assert((int)INLINE_IDS <= COUNT_MASK, "a slot's state counts its ids");
 typedef struct {
     Slot *slots;
     unsigned shift;
-    size_t capacity;
+    size_t capacity, room; /* in slots: what it uses, and what it has addresses for */
     uint32_t *spill; /* long keys, and ids that are too many or too large for a slot */
     size_t spill_capacity;
     uint8_t *uses; /* if given: by home, how many of a sample of the lookups went there */
@@ -45,12 +45,20 @@ typedef struct {
     size_t filled, spilled;
 } Cache;
 
-/* Of 2 ** `bits` slots, or NULL. */
-Cache *cache_new(unsigned bits, bool counts_uses);
+/* Of 2 ** `bits` slots and with room for 2 ** `room_bits`, or NULL. */
+Cache *cache_new(unsigned bits, unsigned room_bits);
 void cache_free(Cache *cache);
 size_t cache_bytes(unsigned bits);
 
-/* Fills a cache that no one uses yet: with all of `old`, or if that counts uses, the most used. */
+/* The next three are for a cache that no one uses. */
+
+/* Without the memory for it, uses are not counted. */
+void cache_count_uses(Cache *cache);
+
+/* Growing within its room takes half as many fresh pages as a copy does. */
+void cache_double(Cache *cache);
+
+/* Fills a new cache: with all of `old`, or if that counts uses, the most used. */
 void cache_carry_over(const Cache *old, Cache *cache);
 
 /* Copies the ids in the slot that was found for `text`, and returns their end. */

@@ -7,13 +7,18 @@ enum {
     FIRST_BITS = MORPHPIECE_SANITIZE ? LEAST_BITS : 17,
     MOST_GUESSED_BITS = MORPHPIECE_SANITIZE ? 12 : 21,
     MOST_BITS = 28,
+    ROOM_BITS = MORPHPIECE_SANITIZE ? 2 : 4, /* how often a replacement can double where it lies */
     INPUT_BYTES_PER_SLOT = 10,
     SLOTS_PER_ROOT_OF_BYTES = 100,
 };
 
-static Cache *new_cache(const Keeper *keeper, unsigned bits) {
-    Cache *cache = cache_new(bits, bits == keeper->most_bits);
-    if (cache) cache->users = 1;
+static unsigned bits_of(const Cache *cache) { return 64 - cache->shift; }
+
+static Cache *new_cache(const Keeper *keeper, unsigned bits, unsigned room_bits) {
+    Cache *cache = cache_new(bits, MIN(bits + room_bits, keeper->most_bits));
+    if (!cache && !(cache = cache_new(bits, bits))) return NULL;
+    cache->users = 1;
+    if (bits == keeper->most_bits) cache_count_uses(cache);
     return cache;
 }
 
@@ -25,7 +30,7 @@ bool keeper_start(Keeper *keeper, size_t limit) {
     unsigned bits = LEAST_BITS;
     while (bits < MOST_BITS && cache_bytes(bits + 1) + cache_bytes(bits) <= limit) bits++;
     keeper->most_bits = bits;
-    return (keeper->current = new_cache(keeper, MIN(bits, FIRST_BITS))) != NULL;
+    return (keeper->current = new_cache(keeper, MIN(bits, FIRST_BITS), 0)) != NULL;
 }
 
 /* New words come ever more slowly: in a long input, about as the square root of its size. */
@@ -35,25 +40,33 @@ static bool would_fill(unsigned bits, size_t bytes) {
 }
 
 static unsigned wanted_bits(const Keeper *keeper, size_t bytes) {
-    unsigned bits = 64 - keeper->current->shift;
+    unsigned bits = bits_of(keeper->current);
     if (is_full(keeper->current)) return bits < keeper->most_bits ? bits + 1 : bits - 1;
     while (bits < MIN(keeper->most_bits, MOST_GUESSED_BITS) && would_fill(bits, bytes)) bits++;
     return bits;
 }
 
+static void resize(Keeper *keeper, unsigned bits) {
+    Cache *old = keeper->current, *cache;
+    if (old->users == 1 && bits > bits_of(old) && (size_t)1 << bits <= old->room) {
+        while (bits_of(old) < bits) cache_double(old);
+        if (bits == keeper->most_bits) cache_count_uses(old);
+        return;
+    }
+    /* Without memory for another, the old one still serves the words that it has. */
+    if (!(cache = new_cache(keeper, bits, ROOM_BITS))) return;
+    mark_full(old); /* which sends its other users here */
+    cache_carry_over(old, cache);
+    keeper->current = cache;
+    let_go(old);
+}
+
 Cache *take_cache(Keeper *keeper, Cache *held, size_t bytes) {
     take_lock();
     let_go(held);
-    Cache *old = keeper->current, *cache = old;
     unsigned bits = wanted_bits(keeper, bytes);
-    /* Without memory for another, the old one still serves the words that it has. */
-    if (bits != 64 - old->shift && (cache = new_cache(keeper, bits))) {
-        mark_full(old); /* which sends its other users here */
-        cache_carry_over(old, cache);
-        keeper->current = cache;
-        let_go(old);
-    }
-    cache = keeper->current;
+    if (bits != bits_of(keeper->current)) resize(keeper, bits);
+    Cache *cache = keeper->current;
     cache->users++;
     release_lock();
     return cache;

@@ -1,5 +1,6 @@
-/* A tokenizer's cache over time. A full cache is replaced: by a larger copy, or at the limit by a
- * smaller one with the words that were used most. Each lives on until its last user lets it go. */
+/* A tokenizer's cache over time. A full cache doubles where it lies, if it has room and no one is
+ * using it. Otherwise it is replaced: by a larger copy, or at the limit by a smaller one with the
+ * words that were used most. Each lives on until its last user lets it go. */
 #pragma once
 
 #include "cache.h"

@@ -1,7 +1,5 @@
 #include "learning.h"
 
-enum { MOST_WORDS = 2 * LEARNED_CHUNKS };
-
 static void learn_together(const Model *model, Cache *cache, const Text *words, size_t count,
                            Lattice *lattice) {
     const Token *tokens = model->vocabulary.tokens;
@@ -14,19 +12,16 @@ static void learn_together(const Model *model, Cache *cache, const Text *words, 
     }
 }
 
-/* Lists the words in the chunks, fetches their slots, and returns how many there are. */
+/* Lists each chunk's first word, fetches their slots, and returns how many there are. */
 static size_t find_words(const Model *model, const Cache *cache, const Text *chunks, size_t count,
                          Text *words, Key *keys) {
     size_t found = 0;
     for (const Text *chunk = chunks; chunk < chunks + count; chunk++) {
-        Units units = {.scanner = &model->scanner, .rest = *chunk};
-        while (units.rest.size && chunk->size <= MAX_CACHED_BYTES && found < MOST_WORDS) {
-            Unit unit = next_unit(&units);
-            if (unit.kind != STEM) continue;
-            words[found] = unit.text;
-            keys[found] = cache_key(STEM, unit.text);
-            prefetch_probes(&cache->slots[home_of(cache, keys[found++])]);
-        }
+        if (chunk->size > MAX_CACHED_BYTES) continue;
+        Text word = words[found] = first_word(&model->scanner, *chunk);
+        keys[found] = cache_key(STEM, word);
+        prefetch_probes(&cache->slots[home_of(cache, keys[found])]);
+        found += word.size != 0;
     }
     return found;
 }
@@ -39,8 +34,9 @@ static bool is_among(Key key, const Key *keys, size_t count) {
 
 void learn_words(const Model *model, Cache *cache, const Text *chunks, size_t count,
                  Lattice *lattice) {
-    Text words[MOST_WORDS];
-    Key keys[MOST_WORDS];
+    assert(count <= LEARNED_CHUNKS);
+    Text words[LEARNED_CHUNKS];
+    Key keys[LEARNED_CHUNKS];
     size_t found = find_words(model, cache, chunks, count, words, keys), waiting = 0;
     for (size_t at = 0; at < found && !is_full(cache); at++) {
         const Slot *slot = cache_guess(cache, keys[at]);

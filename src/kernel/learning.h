@@ -5,7 +5,7 @@
 #include "cache.h"
 #include "model.h"
 
-enum { LEARNED_CHUNKS = 96 };
+enum { LEARNED_CHUNKS = 128 };
 
 void learn_words(const Model *model, Cache *cache, const Text *chunks, size_t count,
                  Lattice *lattice);

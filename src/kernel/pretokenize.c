@@ -55,6 +55,11 @@ void scanner_load(Loader *loader, Scanner *scanner, DigitMode digits, Texts clit
     for (uint32_t code = 0; code <= ' '; code++) {
         require(loader, is_space(code) == (scanner->basic_classes[code] == SPACE), "classes");
     }
+    scanner->has_ascii_letters = true;
+    for (uint32_t at = 0; at < 26; at++) {
+        scanner->has_ascii_letters &=
+            scanner->basic_classes['a' + at] == LETTER && scanner->basic_classes['A' + at] == LETTER;
+    }
     TextMapBuilder builder = textmap_start(loader, &scanner->clitics, clitics.bytes, clitics.count);
     for (uint32_t at = 0; at < clitics.count; at++)
         textmap_add(&builder, 0, text_at(clitics, at), at);
@@ -95,16 +100,28 @@ static inline bool is_symbol(uint8_t letter) {
     return letter == SYMBOL || letter == JOINER || letter == SUFFIX_MARK || letter == EXTENDER;
 }
 
+/* How many of eight bytes are ASCII letters, up to the first that is not. */
+static inline size_t ascii_letters(const uint8_t *bytes) {
+    uint64_t word = load_word(bytes), small = (word | 0x20 * ONES) & 0x7F * ONES;
+    uint64_t letters = (small + (0x80 - 'a') * ONES) & ~(small + (0x7F - 'z') * ONES) & ~word;
+    uint64_t others = ~letters & 0x80 * ONES;
+    return others ? (size_t)__builtin_ctzll(others) / 8 : 8;
+}
+
 /* Measures the run that starts with the character `first`, and goes on as `letter` does.
  * Returns the character after it. */
 static Class measure_run(Units *units, Class first, uint8_t letter) {
     size_t bytes = first.size, characters = 1;
     Class next = {0, 0};
-    /* Most runs are words with few letters beyond ASCII, which need no decoding. */
-    const uint8_t *text = units->rest.bytes, *classes = units->scanner->basic_classes;
+    bool is_word = letter == LETTER && units->scanner->has_ascii_letters;
     while (letter != ALONE && letter != ESCAPE) {
-        while (bytes < units->rest.size && text[bytes] < 0x80 && classes[text[bytes]] == letter)
-            bytes++, characters++;
+        if (is_word) { /* most have few letters beyond ASCII, and a loop's end is mispredicted */
+            size_t count = ascii_letters(units->rest.bytes + bytes);
+            count += count / 8 * ascii_letters(units->rest.bytes + bytes + 8);
+            count = MIN(count, units->rest.size - bytes);
+            bytes += count;
+            characters += count;
+        }
         next = class_at(units, bytes);
         bool goes_on =
             next.letter == letter || (is_symbol(letter) && is_symbol(next.letter)) ||
@@ -201,4 +218,14 @@ Unit next_unit(Units *units) {
     units->run_bytes -= bytes;
     units->run_characters -= characters;
     return unit;
+}
+
+Text first_word(const Scanner *scanner, Text chunk) {
+    assert(chunk.size <= MAX_UNIT_CHARACTERS);
+    Units units = {.scanner = scanner, .rest = chunk};
+    Class first;
+    while ((first = class_at(&units, 0)).letter && !is_letter(first.letter))
+        units.rest = slice(units.rest, first.size, units.rest.size);
+    if (first.letter) measure_run(&units, first, LETTER);
+    return slice(units.rest, 0, units.run_bytes);
 }

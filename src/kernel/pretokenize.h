@@ -10,7 +10,7 @@ typedef struct {
     uint8_t *basic_classes; /* one for each code point of the basic plane */
     DigitMode digits;
     TextMap clitics, elisions; /* to a row of ids, and to an id */
-    bool has_clusters;
+    bool has_clusters, has_ascii_letters;
 } Scanner;
 
 void scanner_load(Loader *loader, Scanner *scanner, DigitMode digits, Texts clitics,
@@ -36,3 +36,6 @@ typedef struct {
 } Units;
 
 Unit next_unit(Units *units);
+
+/* The first run of letters in a short chunk, which on its own would be one word. It may be empty. */
+Text first_word(const Scanner *scanner, Text chunk);

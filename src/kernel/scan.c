@@ -81,8 +81,6 @@ INLINED size_t cut_blocks(Cutting *cutting, size_t *cuts, size_t enough,
     return count;
 }
 
-static const uint64_t ONES = 0x0101010101010101u;
-
 static inline uint64_t top_bits(uint64_t word) {
     return (word >> 7 & ONES) * 0x0102040810204080u >> 56;
 }
