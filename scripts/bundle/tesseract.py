@@ -23,7 +23,7 @@ def frequencies(context: Workspace, *, package: str) -> Iterator[tuple[str, floa
     """A guess, for want of a list: short words, and those met in several cases, are commoner."""
     is_word = read_grammar(context.folder / "grammar.toml").word.fullmatch
     spellings = defaultdict(list)
-    for word in filter(is_word, words(context, package=package)):
+    for word in filter(is_word, _listed(context, package)):
         spellings[fold(context, word)].append(word)
     yield from ((word, _FUNCTION_WEIGHT) for word in sorted(function_words(context.language)))
     for folded, met in spellings.items():
@@ -33,6 +33,10 @@ def frequencies(context: Workspace, *, package: str) -> Iterator[tuple[str, floa
 
 
 def words(context: Workspace, *, package: str) -> Iterator[str]:
+    return filter(_WORD.fullmatch, _listed(context, package))
+
+
+def _listed(context: Workspace, package: str) -> Iterator[str]:
     (path,) = context.package(package).rglob("*.traineddata")
     data = path.read_bytes()
     (parts,) = struct.unpack_from("<i", data)
@@ -55,4 +59,4 @@ def words(context: Workspace, *, package: str) -> Iterator[str]:
             if flags & _LAST_EDGE:
                 return
 
-    return (word for word in walk(0, "") if _WORD.fullmatch(word))
+    return walk(0, "")
