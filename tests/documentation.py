@@ -13,7 +13,7 @@ import pytest
 from conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-HEAVY_PAGES = [page for page in PAGES if page.stem in ("transformers", "preprocessing", "tutorial")]
+HEAVY_PAGES = [page for page in PAGES if page.stem in ("models", "recipes")]
 SERVING = ROOT / "docs/serving.md"  # tests/heavy/test_consumers.py runs it
 
 _FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE

@@ -4,7 +4,8 @@ import click
 import pytest
 
 import morphpiece
-from conftest import DATA
+from bench.evidence import with_new_tables
+from conftest import DATA, ROOT
 from documentation import HEAVY_PAGES, PAGES, SERVING, run_examples
 from morphpiece.cli import cli
 from morphpiece.table import workbench
@@ -15,6 +16,28 @@ MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 @pytest.mark.parametrize("page", sorted({*PAGES} - {*HEAVY_PAGES, SERVING}), ids=lambda p: p.name)
 def test_examples(page, tmp_path, monkeypatch):
     run_examples(page, tmp_path, monkeypatch)
+
+
+def test_every_page_that_the_source_names_exists():
+    files = [*ROOT.glob("src/**/*.py"), *ROOT.glob("scripts/**/*.py"), ROOT / "CHANGELOG.md"]
+    files += [path for end in ("toml", "tsv", "md") for path in ROOT.glob(f"morphtables/*/*.{end}")]
+    named = {
+        name for path in files for name in re.findall(r"docs/\w+\.md", path.read_text("utf-8"))
+    }
+    assert named and {name for name in named if not (ROOT / name).exists()} == set()
+
+
+def test_a_measured_table_takes_the_place_of_the_old_one():
+    page = "See `scripts/measure a DATA`:\n\n| old |\n|---|\n\nOther text.\n\n| kept |\n"
+    new = with_new_tables(page, lambda command: f"Note\n\n| {command} |\n|---|\n\n| second |\n")
+    assert new == page.replace("| old |", "| a DATA |")
+
+
+def test_every_table_of_evidence_has_its_command():
+    page = (ROOT / "docs/evidence.md").read_text("utf-8").partition("\n## Data")[0]
+    assert set(re.findall(r"^\|.*", with_new_tables(page, lambda _: "| new |\n"), re.M)) == {
+        "| new |"
+    }
 
 
 def test_every_toml_example_is_a_sample_file():

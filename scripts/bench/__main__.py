@@ -1,8 +1,8 @@
 """Print the figures that the docs report, as Markdown.
 
-DATA is a folder of public data; docs/evaluation.md says what it holds. PARTS narrow a measurement
+DATA is a folder of public data; docs/evidence.md says what it holds. PARTS narrow a measurement
 down to some of its languages or sections. `scripts/measure experiments --help` lists the
-measurements that train models.
+measurements that train models, and `evidence` writes all the tables into that page.
 """
 
 from importlib import import_module

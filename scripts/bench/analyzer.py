@@ -1,4 +1,4 @@
-"""The figures in docs/analyzer.md. Every 20th row of a SIGMORPHON file is held out."""
+"""The analyzer on unseen words. Every 20th row of a SIGMORPHON file is held out."""
 
 import statistics
 import time

@@ -1,4 +1,4 @@
-"""The figures in docs/english.md."""
+"""English beside GPT-2, the cost of its table, and the three fallbacks."""
 
 import sysconfig
 from collections.abc import Sequence
@@ -7,7 +7,6 @@ from pathlib import Path
 from bench import common
 from bench.common import heading, lines_of, row, token_count
 from morphpiece import MorphTable, Tokenizer
-from morphpiece.evaluation.baselines import byte_level_bpe
 from morphpiece.evaluation.gold import read_gold
 from morphpiece.evaluation.scores import score_tokenizer
 from morphpiece.evaluation.subjects import load_subject, our_subject
@@ -19,26 +18,13 @@ def bundled(data: Path) -> None:
     gpt2 = load_subject(common.GPT2)
     heading("tokenizer", "tokens on news", "bytes a token on Python source", "morpheme F1")
     source = [path.read_text("utf-8") for path in Path(sysconfig.get_path("stdlib")).glob("*.py")]
-    ours = [our_subject(name, Tokenizer.from_pretrained(name)) for name in ("eng-v2", "eng")]
-    for each in (*ours, gpt2):
+    for each in (our_subject("eng-v2", Tokenizer.from_pretrained("eng-v2")), gpt2):
         row(
             each.name,
             f"{token_count(each.encode, news) / token_count(gpt2.encode, news):.2f}×",
             f"{sum(len(text.encode()) for text in source) / token_count(each.encode, source):.2f}",
             score_tokenizer(each, None, [gold])[f"morpheme_f1:{gold.name}"],
         )
-
-
-def trained(data: Path) -> None:
-    corpus, news = data / "text/eng.txt.gz", lines_of(data / "news/eng.txt.gz")
-    plain = token_count(byte_level_bpe(lines_of(corpus), 32_000).encode, news)
-    heading("32,000 ids from 20 MB", "tokens on news, against byte-level BPE", "training")
-    with common.scratch() as folder:
-        for whole in (0, 10_000):
-            options = ("--table", "eng-v2", "--keep-whole", whole, "-o", folder / "out")
-            usage = common.timed_command("train", corpus, *options)
-            tokens = token_count(Tokenizer.load(folder / "out").encode, news)
-            row(f"`keep_whole={whole}`", f"{tokens / plain:.3f}×", usage)
 
 
 def table(data: Path) -> None:
@@ -65,4 +51,4 @@ def fallbacks(data: Path) -> None:
 
 
 def main(data: Path, parts: Sequence[str]) -> None:
-    common.run_parts(data, parts, bundled, trained, table, fallbacks)
+    common.run_parts(data, parts, bundled, table, fallbacks)

@@ -1,4 +1,4 @@
-"""The last table of docs/speed.md: whole jobs and single calls, each against a peer."""
+"""Whole jobs and single calls, each against a peer."""
 
 import json
 import os

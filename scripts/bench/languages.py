@@ -1,4 +1,4 @@
-"""The figures in docs/languages.md."""
+"""How well the newest bundled builds split words."""
 
 import re
 import shutil
@@ -12,18 +12,18 @@ from zlib import crc32
 from bench import common
 from bench.common import heading, lines_of, row, token_count
 from morphpiece import MorphTable, Tokenizer, languages, recipes
-from morphpiece.bundled import bundled_path
+from morphpiece.bundled import bundled_path, english_name
 from morphpiece.evaluation.gold import read_gold
 from morphpiece.evaluation.measures import lower_case_words, percent, routes, stem_sharing
 from morphpiece.evaluation.scores import score_tokenizer
-from morphpiece.evaluation.subjects import load_subject, our_subject
+from morphpiece.evaluation.subjects import Subject, load_subject, our_subject
 from morphpiece.evaluation.treebank import treebank_scores
 from morphpiece.recipes.recipe import read_recipe
 from morphpiece.recipes.workspace import Workspace
 from morphpiece.table.rows import Inflection
 
 _ROOT = Path(__file__).parents[2]
-_TREEBANK_MEASURES = ("right_stem", "name_split", "name_stem", "collapse", "thin_stem")
+_COLUMNS = ("known", "with names", "tokens", "right_stem", "name_split", "collapse")
 _SIGMORPHON = {"ces": "train", **dict.fromkeys(("fra", "hun", "ita", "mon", "spa"), "dev")}
 _HOLD_OUT_ONE_IN = 20
 
@@ -36,70 +36,50 @@ def _news(data: Path, name: str) -> list[str]:
     return lines_of(data / f"news/{_code(name)}.txt.gz")
 
 
-def _with_first(cells: Sequence[float | None]) -> str:
-    """The newest build's figure, and the first build's in brackets."""
-    *first, newest = (f"{cell:.1f}" if cell is not None else "–" for cell in cells)
-    return f"{newest} ({first[0]})" if first and newest != "–" else newest
+def build_figures(data: Path, name: str) -> dict[str, float]:
+    """On news, and on a treebank if there is one."""
+    tokenizer, lines = Tokenizer.from_pretrained(name), _news(data, name)
+    every = Counter(word for line in lines for word in common.WORD.findall(line))
+    figures = {
+        "known": routes(lower_case_words(lines), tokenizer.analyze).coverage,
+        "with names": routes(every, tokenizer.analyze).coverage,
+        "tokens": token_count(tokenizer.encode, lines) / token_count(_xlm_r().encode, lines),
+    }
+    for path in data.glob(f"treebanks/{_code(name)}.*"):
+        figures |= treebank_scores(our_subject("", tokenizer), read_gold(path).sentences)
+    return figures
 
 
-def _builds(name: str) -> list[Tokenizer]:
-    return [Tokenizer.from_pretrained(each) for each in dict.fromkeys([_code(name), name])]
+@cache
+def _xlm_r() -> Subject:
+    return load_subject(common.XLM_R)
 
 
-def news(data: Path) -> None:
-    xlm_r = load_subject(common.XLM_R)
-    heading("name", "ids", "coverage, %", "of all words, %", "bytes and glue, %", "tokens", "MB")
-    for name in languages(newest=True):
-        lines, builds = _news(data, name), _builds(name)
-        tokens = [[each for line in lines for each in build.tokenize(line)] for build in builds]
-        every = Counter(word for line in lines for word in common.WORD.findall(line))
-        wasted = [sum(bool(re.fullmatch("<glue>|<0x..>", each)) for each in own) for own in tokens]
-        ratios = [f"{len(own) / token_count(xlm_r.encode, lines):.2f}" for own in tokens]
-        row(
-            name,
-            f"{builds[-1].vocab_size:,}",
-            routes(lower_case_words(lines), builds[-1].analyze).coverage,
-            routes(every, builds[-1].analyze).coverage,
-            _with_first(
-                [percent(part, len(own)) for part, own in zip(wasted, tokens, strict=True)]
-            ),
-            f"{ratios[-1]} ({ratios[0]})" if len(ratios) > 1 else ratios[0],
-            bundled_path(name).stat().st_size / 1e6,
-        )
+def builds(data: Path) -> None:
+    def cells(figures: dict[str, float]) -> list[object]:
+        shown = figures | {"tokens": f"{figures['tokens']:.2f}×"}
+        return [shown.get(column, "–") for column in _COLUMNS]
 
-
-def treebanks(data: Path) -> None:
-    heading("name", *_TREEBANK_MEASURES)
-    groups: dict[str, list[list[dict[str, float]]]] = {"second builds": [], "the others": []}
-    for name in languages(newest=True):
-        for path in data.glob(f"treebanks/{_code(name)}.*"):
-            sentences = read_gold(path).sentences
-            scores = [treebank_scores(our_subject("", each), sentences) for each in _builds(name)]
-            groups["second builds" if len(scores) > 1 else "the others"].append(scores)
-            row(name, *(_with_first([s.get(key) for s in scores]) for key in _TREEBANK_MEASURES))
-    for label, group in groups.items():
-        builds = list(zip(*group, strict=True))
-        means = [
-            [mean(scores[key] for scores in build if key in scores) for build in builds]
-            for key in _TREEBANK_MEASURES
-        ]
-        row(f"mean of {label}", *map(_with_first, means))
+    heading("language", "build", *(column.replace("_", " ") for column in _COLUMNS))
+    found = []
+    for name in sorted(languages(newest=True), key=english_name):
+        found.append(build_figures(data, name))
+        row(english_name(name), name, *cells(found[-1]))
+    means = {key: mean(each[key] for each in found if key in each) for key in _COLUMNS}
+    row("mean", "", *cells(means))
 
 
 def words(data: Path) -> None:
-    heading("name", "measure", "figure", "XLM-R")
-    xlm_r = load_subject(common.XLM_R)
-    for name in languages(newest=True):
-        code = _code(name)
-        for measure, pattern in (
-            ("boundary_f1", f"surface/{code}.tsv"),
-            ("morpheme_f1", f"sigmorphon2022/{code}.word.{_SIGMORPHON.get(code)}.*"),
-        ):
-            for gold in map(read_gold, data.glob(pattern)):
-                subjects = [*(our_subject("", each) for each in _builds(name)), xlm_r]
-                key = f"{measure}:{gold.name}"
-                *ours, theirs = (score_tokenizer(each, None, [gold])[key] for each in subjects)
-                row(name, measure.replace("_f1", " F1"), _with_first(ours), theirs)
+    heading("language", "F1 of", "morphpiece", "XLM-R")
+    for measure, label in (("boundary_f1", "boundaries"), ("morpheme_f1", "morphemes")):
+        for name in sorted(languages(newest=True), key=english_name):
+            code = _code(name)
+            pattern = f"sigmorphon2022/{code}.word.{_SIGMORPHON.get(code)}.*"
+            paths = data.glob(pattern if label == "morphemes" else f"surface/{code}.tsv")
+            for gold in map(read_gold, paths):
+                subjects = (our_subject("", Tokenizer.from_pretrained(name)), _xlm_r())
+                scores = (score_tokenizer(each, None, [gold]) for each in subjects)
+                row(english_name(name), label, *(own[f"{measure}:{gold.name}"] for own in scores))
 
 
 def held_out(data: Path) -> None:
@@ -162,4 +142,4 @@ def _split(tokenizer: Tokenizer, word: str) -> list[str]:
 
 
 def main(data: Path, parts: Sequence[str]) -> None:
-    common.run_parts(data, parts, news, treebanks, words, held_out, engines, joint)
+    common.run_parts(data, parts, builds, words, held_out, engines, joint)

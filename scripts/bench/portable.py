@@ -1,18 +1,17 @@
-"""The figures in docs/portable.md."""
+"""Portable tokenizers, beside a plain BPE and canonical ones of the same size and corpus."""
 
 import gzip
 import sysconfig
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
-import regex
 import tokenizers
 
 from bench import common
 from bench.common import heading, lines_of, row, token_count
-from morphpiece import Tokenizer
+from morphpiece import MorphTable, Tokenizer
+from morphpiece.bundled import english_name
 from morphpiece.core.alignment import Span
 from morphpiece.evaluation.measures import boundary_f1
 from morphpiece.evaluation.subjects import Subject, hugging_face_subject, our_subject
@@ -22,12 +21,13 @@ _IDS = 32_768
 _LANGUAGES = ("eng", "fin", "tur", "rus")
 _NEWS = (*_LANGUAGES, "deu", "hun", "ell", "hin")
 _STREAMED_SENTENCES = 300
-_WORD = regex.compile(r"(?<= )\p{L}+")
+_WHOLE = 10_000
 
 
 @cache
 def _distilled(data: Path, language: str, strict: bool) -> PortableTokenizer:
-    texts, teacher = lines_of(data / f"text/{language}.txt.gz"), Tokenizer.from_pretrained(language)
+    texts = lines_of(data / f"text/{language}.txt.gz")
+    teacher = Tokenizer.from_pretrained(english_name(language))
     return distil(texts, teacher=teacher, vocab_size=_IDS, strict=strict)
 
 
@@ -46,6 +46,12 @@ def _plain_bpe(data: Path, language: str) -> Subject:
     return hugging_face_subject("plain BPE", plain)
 
 
+def _canonical(data: Path, language: str, keep_whole: int) -> Tokenizer:
+    texts = lines_of(data / f"text/{language}.txt.gz")
+    table = MorphTable.from_pretrained(english_name(language))
+    return Tokenizer.train(texts, table=table, vocab_size=_IDS, keep_whole=keep_whole)
+
+
 def _after_a_space(subject: Subject, words: Sequence[Sequence[str]]) -> float:
     def spans(word: str) -> list[Span]:
         return [(start - 1, end - 1) for start, end in subject.spans(f" {word}")]
@@ -53,36 +59,32 @@ def _after_a_space(subject: Subject, words: Sequence[Sequence[str]]) -> float:
     return boundary_f1(words, spans).f1
 
 
-def _taught_pieces(teacher: Tokenizer, word: str) -> list[str]:
-    cuts = [0, *(end for _, end in teacher.analyze(word).spans), len(word)]
-    return [word[start:end] for start, end in pairwise(cuts)]
-
-
-def quality(data: Path) -> None:
-    heading(
-        *("language", "tokenizer", "F1 after a space", "F1 with no space"),
-        *("F1 on news, against the teacher", "tokens on news"),
+def _length_and_f1(data: Path, language: str) -> dict[str, str]:
+    rows = (data / f"surface/{language}.tsv").read_text("utf-8").splitlines()
+    gold = [line.split("\t")[1].split("/") for line in rows]
+    news = lines_of(data / f"news/{language}.txt.gz")
+    subjects = (
+        _plain_bpe(data, language),
+        our_subject("canonical", _canonical(data, language, 0)),
+        our_subject(f"canonical, `keep_whole={_WHOLE}`", _canonical(data, language, _WHOLE)),
+        our_subject("portable", _distilled(data, language, False)),
+        our_subject("portable, `strict`", _distilled(data, language, True)),
     )
-    for language in _LANGUAGES:
-        teacher = Tokenizer.from_pretrained(language)
-        rows = (data / f"surface/{language}.tsv").read_text("utf-8").splitlines()
-        gold = [line.split("\t")[1].split("/") for line in rows]
-        news = lines_of(data / f"news/{language}.txt.gz")
-        news = [line for line in news if not any(map(str.isdigit, line))]
-        running = [_taught_pieces(teacher, word) for line in news for word in _WORD.findall(line)]
-        plain = _plain_bpe(data, language)
-        for subject in (
-            plain,
-            our_subject("portable", _distilled(data, language, False)),
-            our_subject("portable, strict", _distilled(data, language, True)),
-            our_subject("the teacher", teacher),
-        ):
-            length = token_count(subject.encode, news) / token_count(plain.encode, news)
-            row(
-                *(language, subject.name, _after_a_space(subject, gold)),
-                *(boundary_f1(gold, subject.spans).f1, _after_a_space(subject, running)),
-                f"{length:.3f}×",
-            )
+    plain = token_count(subjects[0].encode, news)
+
+    def cell(subject: Subject) -> str:
+        length = token_count(subject.encode, news) / plain
+        return f"{length:.2f}× ({_after_a_space(subject, gold):.0f})"
+
+    return {each.name: cell(each) for each in subjects}
+
+
+def length(data: Path) -> None:
+    """Tokens on news against the plain BPE's, and in brackets the boundary F1."""
+    columns = [_length_and_f1(data, language) for language in _LANGUAGES]
+    heading("tokenizer", *map(english_name, _LANGUAGES))
+    for name in columns[0]:
+        row(name, *(column[name] for column in columns))
 
 
 def programs(data: Path) -> None:
@@ -114,9 +116,9 @@ def cost(data: Path) -> None:
     with common.scratch() as folder:
         for corpus in (text[: text.index(b"\n", len(text) // 10)], text, text * 10):
             (folder / "corpus.txt").write_bytes(corpus)
-            options = ("--vocab-size", _IDS, "-o", folder / "out")
+            options = ("-m", "english", "--vocab-size", _IDS, "-o", folder / "out")
             row(len(corpus) / 1e6, common.timed_command("distil", folder / "corpus.txt", *options))
 
 
 def main(data: Path, parts: Sequence[str]) -> None:
-    common.run_parts(data, parts, quality, programs, cost)
+    common.run_parts(data, parts, length, programs, cost)

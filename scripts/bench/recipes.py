@@ -1,4 +1,4 @@
-"""The figures in docs/recipes.md. They need the Debian packages that it names."""
+"""What one dictionary gives. It needs Debian's hunspell-id, hunspell-uk and apertium-isl-eng."""
 
 import subprocess
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ def _built(data: Path, language: str, name: str, source: object, grammar: str = 
 
 
 def fin(data: Path) -> None:
-    _scored(data, "fin", "the first bundled build", Tokenizer.from_pretrained("fin"), "–")
+    _scored(data, "fin", "the bundled build", Tokenizer.from_pretrained("finnish"), "–")
     _built(data, "fin", "simplemma, with the bundled grammar", "simplemma:fin", "fin")
     _built(data, "fin", "simplemma", "simplemma:fin")
 

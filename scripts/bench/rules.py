@@ -1,4 +1,4 @@
-"""The figures in docs/rules.md."""
+"""What code and combining marks cost in tokens, and what their rules cost in speed."""
 
 import re
 import statistics
@@ -56,7 +56,7 @@ def _tokens(tokenizer: Tokenizer, texts: Sequence[str]) -> Counter[str]:
 
 def code(data: Path) -> None:
     seen, unseen = _python_source()
-    prose, table = lines_of(data / "text/eng.txt.gz")[::4], MorphTable.from_pretrained("eng")
+    prose, table = lines_of(data / "text/eng.txt.gz")[::4], MorphTable.from_pretrained("eng-v2")
     scored = {
         "code": unseen,
         "URLs": sorted({url for source in unseen for url in _URL.findall(source)}),
@@ -68,7 +68,6 @@ def code(data: Path) -> None:
     for name, tokenizer in (
         ("trained on code and prose", mixed),
         ("trained on prose", Tokenizer.train(prose, table=table)),
-        ("the bundled `eng`, of format 1", Tokenizer.from_pretrained("eng")),
     ):
         for kind, texts in scored.items():
             tokens = _tokens(tokenizer, texts)

@@ -1,4 +1,4 @@
-"""The figures in docs/speed.md. Each timing is a fresh process, and peers take turns with us."""
+"""The figures in docs/evidence.md. Each timing is a fresh process, and peers take turns with us."""
 
 import ast
 import itertools

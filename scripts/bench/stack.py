@@ -1,4 +1,4 @@
-"""The figures in docs/transformers.md and docs/preprocessing.md."""
+"""The speed of the transformers class and of `preprocess`."""
 
 import itertools
 import json
@@ -34,7 +34,7 @@ def transformers(data: Path) -> None:
         ratios = [
             _call_seconds(AutoTokenizer.from_pretrained(common.GPT2), sentences, offsets)
             / _call_seconds(
-                MorphPieceTokenizer(Tokenizer.from_pretrained("eng")), sentences, offsets
+                MorphPieceTokenizer(Tokenizer.from_pretrained("english")), sentences, offsets
             )
             for _ in range(5)
         ]
@@ -65,7 +65,7 @@ def preprocess(data: Path) -> None:
         with common.scratch() as folder:
             _write_corpus(data, folder / "corpus.jsonl", megabytes)
             usage = common.timed_command(
-                "preprocess", folder / "corpus.jsonl", "-o", folder / "out"
+                "preprocess", folder / "corpus.jsonl", "-m", "english", "-o", folder / "out"
             )
             ratio = "–"
             if megabytes == 50:

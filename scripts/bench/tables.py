@@ -1,4 +1,4 @@
-"""The figures in docs/tables.md."""
+"""Building tables from public files, from few rows, and from very many."""
 
 import itertools
 import random

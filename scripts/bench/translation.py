@@ -1,4 +1,4 @@
-"""The figures in docs/translation.md."""
+"""Dropout, the cap on the vocabulary, and the speed of `segment`."""
 
 import gzip
 import io
@@ -39,7 +39,7 @@ def _sampling_speed(data: Path, language: str, model_type: str) -> float:
     theirs = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
 
     def ratio() -> float:
-        ours = Tokenizer.from_pretrained(language)
+        ours = Tokenizer.from_pretrained(f"{language}-v2")
         return _seconds(
             lambda: theirs.encode(texts, enable_sampling=True, alpha=0.1, num_threads=1)
         ) / _seconds(lambda: ours.encode_batch(texts, threads=1, dropout=0.1).tolist())
@@ -48,7 +48,7 @@ def _sampling_speed(data: Path, language: str, model_type: str) -> float:
 
 
 def dropout(data: Path) -> None:
-    tokenizer, news = Tokenizer.from_pretrained("fin"), lines_of(data / "news/fin.txt.gz")
+    tokenizer, news = Tokenizer.from_pretrained("finnish"), lines_of(data / "news/fin.txt.gz")
     first, second = (tokenizer.encode_batch(news, dropout=0.1, seed=n).tolist() for n in (1, 2))
     heading("dropout of 0.1", "figure")
     differing = sum(one != other for one, other in zip(first, second, strict=True))
@@ -60,7 +60,7 @@ def dropout(data: Path) -> None:
 
 
 def cap(data: Path) -> None:
-    tokenizer = Tokenizer.from_pretrained("fin")
+    tokenizer = Tokenizer.from_pretrained("finnish")
     text, news = ("\n".join(lines_of(data / f"{each}/fin.txt.gz")) for each in ("text", "news"))
     heading(f"Finnish news, threshold {_THRESHOLD}", "pieces", "rarer, and not one character")
     for style, mark in (("subword-nmt", "@@"), ("sentencepiece", "")):
@@ -85,11 +85,13 @@ def segment(data: Path) -> None:
             ratios = []
             for _ in range(_ROUNDS):
                 theirs = _seconds(lambda: subword_nmt("apply-bpe", "-c", codes, "-i", corpus))
-                ours = common.timed_command("segment", "--style", style, "-i", corpus)
+                ours = common.timed_command(
+                    "segment", "-m", "english", "--style", style, "-i", corpus
+                )
                 ratios.append(theirs / ours.seconds)
             row(len(text) / 1e6, style, f"{statistics.median(ratios):.1f}×", round(ours.megabytes))
         corpus.write_bytes(text * 5)
-        ours = common.timed_command("segment", "--style", style, "-i", corpus)
+        ours = common.timed_command("segment", "-m", "english", "--style", style, "-i", corpus)
         row(5 * len(text) / 1e6, style, "–", round(ours.megabytes))
 
 

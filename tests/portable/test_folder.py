@@ -129,7 +129,8 @@ def test_the_manual_s_recipe_for_tiktoken_reads_a_new_vocabulary(
     small, portable, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path / "cache"))
-    examples = doctest.DocTestParser().get_examples((ROOT / "docs/portable.md").read_text("utf-8"))
+    section = (ROOT / "docs/serving.md").read_text("utf-8").partition("## tiktoken")[2]
+    examples = doctest.DocTestParser().get_examples(section.partition("\n## ")[0])
     names = {}
     for example in examples:
         if example.source.startswith(("import ", "from ", "def ")):

@@ -12,7 +12,7 @@ from bench.experiments import addition
 from bench.experiments.arms import NGRAM_ARMS, ArmTrainer
 from bench.experiments.curves import draw_curves
 from bench.experiments.runs import Runs, runs_in
-from bench.experiments.text import Corpus, Experiment
+from bench.experiments.text import Corpus, Experiment, summary
 from bench.experiments.text_run import Settings
 from morphpiece import MorphPieceError, read_corpus
 
@@ -59,6 +59,7 @@ def language_model(runs: Runs, data: Path, parts: tuple[str, ...], seeds: int) -
             experiments[title] = Experiment(runs, corpus, map(trainer.train, arms), settings, seeds)
     except (MorphPieceError, OSError) as error:
         raise click.ClickException(str(error)) from error
+    print(f"{summary(experiments)}\n")
     for title, experiment in experiments.items():
         print(f"### {title}\n\n{experiment.report()}\n", flush=True)
     results = {title: experiment.results() for title, experiment in experiments.items()}

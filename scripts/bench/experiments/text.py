@@ -3,7 +3,7 @@
 import itertools
 import json
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
@@ -110,6 +110,24 @@ class Experiment:
             f"{sum(map(_size, self.corpus.held_out)) / 1e6:.2f} MB are held out. "
             f"A run took {mean(run['cpu_seconds'] for run in runs) / 60:.1f} CPU minutes.\n\n"
         ) + markdown_table([*heading, "gap", "steps for that text", "bytes per token"], rows)
+
+
+def summary(experiments: Mapping[str, Experiment]) -> str:
+    """Bits per byte at equal steps, and in brackets the gaps at equal steps and at equal text."""
+    columns = [experiment.results() for experiment in experiments.values()]
+
+    def cell(results: dict[str, list[Result]], label: str) -> str:
+        if label not in results:
+            return "–"
+        first = next(iter(results.values()))
+        score, gap = _scores(results[label], first, "equal_steps")
+        return (
+            f"{score} ({gap}, {_scores(results[label], first, 'equal_text')[1]})" if gap else score
+        )
+
+    labels = dict.fromkeys(itertools.chain(*columns))
+    rows = [[label, *(cell(results, label) for results in columns)] for label in labels]
+    return markdown_table(["tokenizer", *experiments], rows)
 
 
 def encoded(

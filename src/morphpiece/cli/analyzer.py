@@ -51,7 +51,15 @@ def import_att(
     encoding: str | None,
     output: str,
 ) -> None:
-    """Read AT&T text from foma, HFST or pynini. Repeat a mark's option for several symbols."""
+    """Read AT&T text from foma, HFST or pynini. Repeat a mark's option for several symbols.
+
+    The transducer may run either way: the side that has the marks is the lexical one. A tag such
+    as +Noun is dropped, unless it is named as a suffix mark.
+
+    Paths with wildcards or spaces, and loops within one morpheme, are left out and counted. Flag
+    diacritics and negative weights are refused, and so is a transducer whose morphemes take over
+    5,000,000 steps to list.
+    """
     code, marks = language_code(language), Marks.of(suffix_mark, prefix_mark, joint_mark)
     imported = import_machine(read_machine(path, encoding), marks, path)
     Analyzer(imported.transducer, code).save(output)
@@ -68,5 +76,8 @@ def import_att(
     help="Where to write it.",
 )
 def export(path: str, output: str) -> None:
-    """Write AT&T text, and beside it the symbol table FILE.syms."""
+    """Write AT&T text, and beside it the symbol table FILE.syms.
+
+    It leads from characters to whole morphemes, with tropical weights.
+    """
     Analyzer.load(path).to_att(output)

@@ -69,7 +69,39 @@ def evaluate(
     document: str,
     encoding: str | None,
 ) -> None:
-    """Score a tokenizer or an analyzer on a corpus and gold files."""
+    """Score a tokenizer or an analyzer on a corpus and gold files.
+
+    The scores are of the tokens that a model would see. A gold file is any list of split words
+    that `table build` takes, or a CoNLL-U treebank.
+
+    \b
+    On a corpus:
+      tokens per word   for each word between white space, a document at a time
+      words by route    shares of the words that have no capital
+      byte tokens       those from byte fallback, and parts of a character
+      Rényi efficiency  the entropy of order 2.5, over log(vocabulary size)
+
+    \b
+    On split words:
+      morpheme F1       right morphemes, by longest common subsequence, as in
+                        SIGMORPHON 2022; sentences are compared without case
+      boundary F1       right cuts inside words, whatever the pieces are called
+
+    \b
+    On a treebank, where "words" are nouns, verbs and adjectives:
+      stem sharing      inflected words that are known and have their lemma's stems
+      right_stem        inflected words that have their lemma's stem tokens
+      wrong_stem        those that are split with another stem
+      name_split        uninflected names that get an affix
+      name_stem         inflected names that start with their lemma's tokens
+      collapse          lemmas, beyond the first, that have the same stems
+      thin_stem         split words whose stems have under half the lemma's letters
+      function_split    adpositions, conjunctions and particles in several tokens
+      bytes_or_glue     tokens that are a byte or <glue>
+
+    Read those together: splitting nothing makes right_stem zero, and splitting everything raises
+    name_split, collapse and thin_stem. Each n_ figure counts what a share is taken of.
+    """
     if (model is None) == (analyzer is None):
         raise click.UsageError("Give either -m, as in -m finnish, or --analyzer.")
     if not corpus and not gold_files:

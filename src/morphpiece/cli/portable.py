@@ -75,7 +75,13 @@ def distil(
     encoding: str | None,
     **options: Any,
 ) -> None:
-    """Make a portable tokenizer: a stock byte-level BPE that cuts words where a teacher does."""
+    """Make a portable tokenizer: a stock byte-level BPE that cuts words where a teacher does.
+
+    With several teachers, any table wins over any analyzer, and otherwise the earlier one wins.
+
+    Special tokens take the last ids. Unless you name others, <|endoftext|> starts and ends a text,
+    or else <s> and </s> do, and <|pad|> pads.
+    """
     if not corpus and not counts:
         raise click.UsageError("Give a corpus or --counts.")
     with showing_progress():

@@ -44,7 +44,18 @@ def _written_over(folder: str) -> list[Path]:
 @click.option("--threads", type=click.IntRange(1), help="By default, one for each core.")
 @corpus_options
 def preprocess(inputs: tuple[str, ...], model: str, output: str, **options: Any) -> None:
-    """Turn text, JSON Lines and Parquet into training shards. Run it again to resume."""
+    """Turn text, JSON Lines and Parquet into training shards. Run it again to resume.
+
+    A shard ends with the document that fills it, and a document must fit in memory. Only one job
+    at a time can use a folder.
+
+    A second run first reads every input for its checksum. It makes a missing or damaged file
+    again, with the shards after it, and after a bad record is mended it keeps the shards whose
+    documents are the same. It leaves other files and an edited tokenizer_config.json alone.
+
+    It refuses another tokenizer or option. It refuses changed input if the job was finished, or if
+    the first changed shard would lose most of its documents.
+    """
     with showing_progress():
         manifest = write_shards(inputs, load_any_tokenizer(model), output, **options)
     skipped = f"; {manifest['skipped']:,} bad records skipped" if manifest["skipped"] else ""

@@ -87,6 +87,11 @@ def build(sources: tuple[str, ...], output: str, **options: Any) -> None:
     """Build a table from word lists, treebanks, other tables and bundled languages.
 
     A source may also be Hunspell's .dic file, simplemma:LANG, or an analyzer's output.
+
+    Segmentations may be joined by a space, +, |, / or -. A row with a mark of doubt or age, as in
+    *lurked, is dropped. Of a Hunspell dictionary that makes over 300,000 forms, those that the
+    frequencies list are kept, or else the shortest. An analyzer's output may come from lt-proc,
+    lt-expand, flookup, or HFST's lookup, proc and fst2strings, but not from Constraint Grammar.
     """
     with showing_progress(), together():
         built = MorphTable.build([each for name in sources for each in expanded(name)], **options)
@@ -178,7 +183,10 @@ def words(
     help="Seconds to wait for an answer.",
 )
 def download(language: str, base_url: str, timeout: float) -> None:
-    """Fetch MorphyNet's files into the cache, and print their paths."""
+    """Fetch MorphyNet's files into the cache, and print their paths.
+
+    It takes those of commit 378144f6. It has been run only against a local mirror.
+    """
     with showing_progress():
         paths = workbench.download(language, base_url=base_url, timeout=timeout)
     if len(paths) == 1:

@@ -1,6 +1,7 @@
-"""How a tokenizer splits a treebank's words in running text. docs/evaluation.md has the measures.
+"""How a tokenizer splits a treebank's words in running text.
 
 Splitting nothing gets no stem right, and splitting everything thins stems and breaks names.
+`morphpiece evaluate --help` defines the measures.
 """
 
 from collections import Counter, defaultdict

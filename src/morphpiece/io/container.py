@@ -1,4 +1,4 @@
-"""The file that holds a tokenizer or an analyzer. docs/formats.md gives its layout."""
+"""The file that holds a tokenizer or an analyzer. docs/building.md gives its layout."""
 
 import hashlib
 import json

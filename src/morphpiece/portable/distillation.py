@@ -1,4 +1,9 @@
-"""Distilling from start to end. docs/portable.md gives the method's reasons."""
+"""Distilling from start to end.
+
+The examples are the corpus's pre-tokens and the teachers' listed words, with the teachers'
+boundaries. Merges are learned as in BPE, but a pair gains its weight inside a morph and loses a
+multiple of it across a boundary. Each merge is then applied everywhere, as it is at run time.
+"""
 
 import re
 from collections import Counter
