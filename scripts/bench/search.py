@@ -26,6 +26,7 @@ from morphpiece.evaluation.measures import percent
 from morphpiece.search import Terms
 
 Analyzer = Callable[[str], list[str]]
+Stem = Callable[[str], str]
 
 _WORDS = regex.compile(r"[\p{L}\p{M}\p{N}\u200c]+")
 _K1, _B = 1.2, 0.75
@@ -51,10 +52,10 @@ def _snowball(code: str) -> Any:
         return None
 
 
-def _stemmers(code: str) -> dict[str, Callable[[str], str]]:
+def _stemmers(code: str) -> dict[str, Stem]:
     """Ours, and each peer that has the language."""
     terms = Terms(code)
-    found: dict[str, Callable[[str], str]] = {"stems": lambda word: terms.stems([word])[0]}
+    found: dict[str, Stem] = {"stems": lambda word: terms.stems([word])[0]}
     if snowball := _snowball(code):
         found["Snowball"] = lambda word: snowball.stemWord(_lower(word, code))
     name = code if code == "hbs" else Language.from_part3(code).part1
@@ -68,10 +69,10 @@ def _analyzers(code: str) -> dict[str, Analyzer]:
         padded = (f"_{_lower(word, code)}_" for word in _WORDS.findall(text))
         return [word[at : at + 4] for word in padded for at in range(max(len(word) - 3, 1))]
 
-    def stemmed(stem: Callable[[str], str], text: str) -> list[str]:
+    def stemmed(stem: Stem, text: str) -> list[str]:
         return list(map(stem, _WORDS.findall(text)))
 
-    stemmers = {"words": partial(_lower, code=code), **_stemmers(code)}
+    stemmers: dict[str, Stem] = {"words": partial(_lower, code=code), **_stemmers(code)}
     by_word = {name: partial(stemmed, cache(stem)) for name, stem in stemmers.items()}
     return {**by_word, "4-grams": grams, "terms": Terms(code)}
 
@@ -93,7 +94,7 @@ def mean_reciprocal_rank(
     return float(np.mean(100 / np.count_nonzero(scores >= to_beat, axis=1)))
 
 
-def conflation_f1(lemmas: dict[str, str], stem: Callable[[str], str]) -> float:
+def conflation_f1(lemmas: dict[str, str], stem: Stem) -> float:
     """Of "these two words share a stem" as an answer to "do they share a lemma?"."""
 
     def pairs(groups: Iterable[object]) -> int:
