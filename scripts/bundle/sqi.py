@@ -84,7 +84,7 @@ class _Paradigms:
 
     def _read(self, name: str) -> Mapping[str, set[str]]:
         """The standard endings, by the numbers of their stems."""
-        found = defaultdict(set)
+        found: defaultdict[str, set[str]] = defaultdict(set)
         for block in self._bodies.get(name, "").split(" -flex: ")[1:]:
             written, _, rest = block.partition("\n")
             if "nonst" in rest.partition("\n")[0]:
