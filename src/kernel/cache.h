@@ -36,7 +36,7 @@ typedef struct {
     Slot *slots;
     unsigned shift;
     size_t capacity, room; /* in slots: what it uses, and what it has addresses for */
-    uint32_t *spill; /* long keys, and ids that are too many or too large for a slot */
+    uint32_t *spill;       /* long keys, and ids that are too many or too large for a slot */
     size_t spill_capacity;
     uint8_t *uses; /* if given: by home, how many of a sample of the lookups went there */
     bool is_full;

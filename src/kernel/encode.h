@@ -16,7 +16,7 @@ typedef struct {
     Buffer ids, utf8;
     size_t unasked_bytes;
     bool has_surrogates, spaced;
-    unsigned follows;
+    unsigned takes, follows; /* of the first and the last token of what was added last */
     Lattice lattice;
 } Encoder;
 

@@ -1,7 +1,5 @@
 #include "foresight.h"
 
-enum { LONGEST_PIECE = 7, MOST_STARTS = 24 };
-
 /* The keys of a word in the model's maps. A stem and a table's word have the same. */
 typedef struct {
     uint64_t own, small;
@@ -34,31 +32,9 @@ void foresee_readings(const Model *model, const Text *words, size_t count) {
     for (size_t at = 0; at < count; at++) fetch_entry(&model->morphology.lookup, keys[at]);
 }
 
-/* Each merge of two pieces waits for the one before, so all that may be tokens are fetched. */
-static void fetch_pieces(const Vocabulary *vocabulary, Text text) {
-    for (size_t start = 0; start + 2 < MIN(text.size, MOST_STARTS); start++) {
-        for (size_t size = 3; size <= LONGEST_PIECE; size++) {
-            uint64_t key = text_key(start ? CONTINUATION : STEM, (Text){text.bytes + start, size});
-            const TextSlot *slots[] = {home_slot(&vocabulary->ids, key), vocabulary->ids.slots};
-            prefetch(slots[filter_lacks(vocabulary->keys, key) | (start + size > text.size)]);
-        }
-    }
-}
-
-void foresee_ids(const Model *model, const Text *words, const Reading *readings, size_t count) {
-    const uint8_t *letters = model->morphology.lookup.morphemes.bytes;
+void foresee_tokens(const Model *model, const Reading *readings, size_t count) {
     for (const Reading *reading = readings; reading < readings + count; reading++) {
         for (uint32_t at = 0; at < reading->morphemes.count; at++)
             prefetch(&model->morpheme_tokens[reading->morphemes.numbers[at]]);
-    }
-    for (size_t at = 0; at < count; at++) {
-        if (readings[at].morphemes.count < 2) fetch_pieces(&model->vocabulary, words[at]);
-    }
-    for (const Reading *reading = readings; reading < readings + count; reading++) {
-        const Morphemes *morphemes = &reading->morphemes;
-        for (uint32_t at = 0; morphemes->count > 1 && at < morphemes->count; at++) {
-            MorphemeToken token = model->morpheme_tokens[morphemes->numbers[at]];
-            if (!token.has_id) fetch_pieces(&model->vocabulary, (Text){letters + token.id, token.size});
-        }
     }
 }

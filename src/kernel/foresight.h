@@ -5,4 +5,4 @@
 #include "model.h"
 
 void foresee_readings(const Model *model, const Text *words, size_t count);
-void foresee_ids(const Model *model, const Text *words, const Reading *readings, size_t count);
+void foresee_tokens(const Model *model, const Reading *readings, size_t count);

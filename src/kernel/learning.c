@@ -1,15 +1,14 @@
 #include "learning.h"
 
-static void learn_together(const Model *model, Cache *cache, const Text *words, size_t count,
-                           Lattice *lattice) {
+static void learn_together(const Model *model, Cache *cache, NewWords *fresh, Lattice *lattice) {
     const Token *tokens = model->vocabulary.tokens;
-    Reading readings[LOCKSTEP];
-    read_new_words(model, words, count, lattice, readings);
-    for (size_t at = 0; at < count; at++) {
-        uint32_t ids[MAX_UNIT_IDS], *end = encode_word(model, words[at], &readings[at], ids);
-        cache_put(cache, STEM, words[at], ids, (size_t)(end - ids),
+    prepare_words(model, fresh, lattice);
+    for (size_t at = 0; at < fresh->count; at++) {
+        uint32_t ids[MAX_UNIT_IDS], *end = encode_word(model, fresh, at, ids);
+        cache_put(cache, STEM, fresh->words[at], ids, (size_t)(end - ids),
                   spacing_of(takes_of(tokens[*ids]), tokens[end[-1]].follows));
     }
+    fresh->count = 0;
 }
 
 /* Lists each chunk's first word, fetches their slots, and returns how many there are. */
@@ -27,9 +26,10 @@ static size_t find_words(const Model *model, const Cache *cache, const Text *chu
 }
 
 static bool is_among(Key key, const Key *keys, size_t count) {
-    bool found = false;
-    for (size_t at = 0; at < count; at++) found |= keys[at].low == key.low && keys[at].high == key.high;
-    return found;
+    for (size_t at = 0; at < count; at++) {
+        if (same_key(keys[at], key)) return true;
+    }
+    return false;
 }
 
 void learn_words(const Model *model, Cache *cache, const Text *chunks, size_t count,
@@ -37,17 +37,20 @@ void learn_words(const Model *model, Cache *cache, const Text *chunks, size_t co
     assert(count <= LEARNED_CHUNKS);
     Text words[LEARNED_CHUNKS];
     Key keys[LEARNED_CHUNKS];
-    size_t found = find_words(model, cache, chunks, count, words, keys), waiting = 0;
+    size_t found = find_words(model, cache, chunks, count, words, keys);
+    NewWords fresh;
+    fresh.count = 0;
+    bool met[512] = {0}; /* by hash, which spares most searches for a word that is waiting */
     for (size_t at = 0; at < found && !is_full(cache); at++) {
         const Slot *slot = cache_guess(cache, keys[at]);
         if (slot && !(state_of(slot) & INLINE)) prefetch(record_of(cache, slot));
-        if (!slot && !is_among(keys[at], keys, waiting)) {
-            words[waiting] = words[at];
-            keys[waiting++] = keys[at];
-        }
-        if (waiting == LOCKSTEP || (waiting && at + 1 == found)) {
-            learn_together(model, cache, words, waiting, lattice);
-            waiting = 0;
-        }
+        if (slot) continue;
+        bool *was_met = &met[home_of(cache, keys[at]) % sizeof met];
+        if (*was_met && is_among(keys[at], keys, fresh.count)) continue;
+        *was_met = true;
+        keys[fresh.count] = keys[at];
+        fresh.words[fresh.count++] = words[at];
+        if (fresh.count == LOCKSTEP) learn_together(model, cache, &fresh, lattice);
     }
+    if (fresh.count) learn_together(model, cache, &fresh, lattice);
 }

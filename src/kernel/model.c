@@ -38,8 +38,25 @@ static bool is_splittable(const Model *model, const Morphemes *morphemes) {
            tokens[morphemes->numbers[morphemes->count - 1]].role != PREFIX;
 }
 
+static Text letters_of(const Model *model, MorphemeToken stem) {
+    return (Text){model->morphology.lookup.morphemes.bytes + stem.id, stem.size};
+}
+
+/* The pieces of a word or of its stem, which are likely to have been prepared. */
+static uint32_t *add_pieces(const Model *model, const NewWords *fresh, size_t word, Text text,
+                            uint32_t *out) {
+    Text prepared = fresh->unlisted[word].text;
+    if (prepared.bytes != text.bytes || prepared.size != text.size)
+        return encode_pieces(&model->vocabulary, &model->scanner, (Unit){STEM, text}, out);
+    for (const uint32_t *id = word ? fresh->ends[word - 1] : fresh->ids; id < fresh->ends[word];)
+        *out++ = *id++;
+    return out;
+}
+
 /* NULL if an affix has no id, or a stem needs bytes. */
-static uint32_t *encode_reading(const Model *model, const Reading *reading, uint32_t *out) {
+static uint32_t *encode_reading(const Model *model, const NewWords *fresh, size_t word,
+                                uint32_t *out) {
+    const Reading *reading = &fresh->readings[word];
     const Vocabulary *vocabulary = &model->vocabulary;
     if (reading->marker != NONE) *out++ = vocabulary->case_ids.values[reading->marker];
     Kind previous = PREFIX;
@@ -53,9 +70,8 @@ static uint32_t *encode_reading(const Model *model, const Reading *reading, uint
             continue;
         }
         if (token.role != STEM) return NULL;
-        Text stem = {model->morphology.lookup.morphemes.bytes + token.id, token.size};
-        for (uint32_t *end = encode_pieces(vocabulary, &model->scanner, (Unit){STEM, stem}, out);
-             out < end; out++) {
+        uint32_t *end = add_pieces(model, fresh, word, letters_of(model, token), out);
+        for (; out < end; out++) {
             if (vocabulary->tokens[*out].kind == BYTE) return NULL;
         }
     }
@@ -68,7 +84,7 @@ static uint32_t *recase_pieces(const Model *model, Text word, uint32_t *out, uin
     const Vocabulary *vocabulary = &model->vocabulary;
     const Morphology *morphology = &model->morphology;
     size_t most = (size_t)(end - out) - 1;
-    for (uint32_t casing = 0; casing < morphology->casings.count; casing++) {
+    for (uint32_t casing = 0; most && casing < morphology->casings.count; casing++) {
         Form forms[2];
         unsigned count = known_forms(morphology, casing, word, forms);
         for (const Form *form = forms; form < forms + count; form++) {
@@ -86,27 +102,50 @@ static uint32_t *recase_pieces(const Model *model, Text word, uint32_t *out, uin
     return end;
 }
 
-void read_new_words(const Model *model, const Text *words, size_t count, Lattice *lattice,
-                    Reading *readings) {
+/* The word if it is not split, or else its first stem that has no id. */
+static Text unlisted_part(const Model *model, Text word, const Morphemes *morphemes) {
+    if (!is_splittable(model, morphemes)) return word;
+    Text stem = {word.bytes, 0};
+    for (uint32_t at = morphemes->count; at--;) {
+        MorphemeToken token = model->morpheme_tokens[morphemes->numbers[at]];
+        if (token.has_id)
+            prefetch(&model->vocabulary.tokens[token.id]);
+        else if (token.role == STEM)
+            prefetch((stem = letters_of(model, token)).bytes);
+    }
+    return stem;
+}
+
+void prepare_words(const Model *model, NewWords *fresh, Lattice *lattice) {
+    const Vocabulary *vocabulary = &model->vocabulary;
+    const Text *words = fresh->words;
+    const size_t count = fresh->count;
     assert(count <= LOCKSTEP);
     foresee_readings(model, words, count);
     Text to_read[LOCKSTEP];
     for (size_t at = 0; at < count; at++) {
-        uint32_t id = token_id(&model->vocabulary, STEM, words[at]);
-        bool is_whole = id != NONE && model->vocabulary.tokens[id].whole;
+        uint32_t id = token_id(vocabulary, STEM, words[at]);
+        bool is_whole = id != NONE && vocabulary->tokens[id].whole;
         to_read[at] = slice(words[at], 0, is_whole ? 0 : words[at].size);
     }
-    read_words(&model->morphology, to_read, count, lattice, readings);
-    foresee_ids(model, to_read, readings, count);
+    read_words(&model->morphology, to_read, count, lattice, fresh->readings);
+    foresee_tokens(model, fresh->readings, count);
+    for (size_t at = 0, room = MAX_PIECES - count; at < count; at++) {
+        Text text = unlisted_part(model, words[at], &fresh->readings[at].morphemes);
+        if (text.size > room) text.size = 0;
+        room -= text.size;
+        fresh->unlisted[at] = (Unit){STEM, text};
+    }
+    encode_all_pieces(vocabulary, &model->scanner, fresh->unlisted, count, fresh->ids, fresh->ends);
 }
 
-uint32_t *encode_word(const Model *model, Text word, const Reading *reading, uint32_t *out) {
+uint32_t *encode_word(const Model *model, const NewWords *fresh, size_t at, uint32_t *out) {
     uint32_t *end;
-    if (is_splittable(model, &reading->morphemes) && (end = encode_reading(model, reading, out)))
+    if (is_splittable(model, &fresh->readings[at].morphemes) &&
+        (end = encode_reading(model, fresh, at, out)))
         return end;
-    if ((*out = token_id(&model->vocabulary, STEM, word)) != NONE) return out + 1;
-    end = encode_pieces(&model->vocabulary, &model->scanner, (Unit){STEM, word}, out);
-    return model->recases ? recase_pieces(model, word, out, end) : end;
+    end = add_pieces(model, fresh, at, fresh->words[at], out);
+    return model->recases ? recase_pieces(model, fresh->words[at], out, end) : end;
 }
 
 uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t *out) {
@@ -120,9 +159,11 @@ uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t 
         return out + row_length(ids, row);
     }
     if (unit.kind == STEM) {
-        Reading reading;
-        read_new_words(model, &unit.text, 1, lattice, &reading);
-        return encode_word(model, unit.text, &reading, out);
+        NewWords fresh;
+        fresh.words[0] = unit.text;
+        fresh.count = 1;
+        prepare_words(model, &fresh, lattice);
+        return encode_word(model, &fresh, 0, out);
     }
     return encode_pieces(vocabulary, &model->scanner, unit, out);
 }

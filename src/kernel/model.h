@@ -37,7 +37,18 @@ void model_load(Loader *loader, Model *model, Settings settings);
 /* Writes from 1 to MAX_UNIT_IDS ids, and returns their end. */
 uint32_t *encode_unit(const Model *model, Unit unit, Lattice *lattice, uint32_t *out);
 
-/* The same in two steps, for words. The first takes up to LOCKSTEP, and skips those kept whole. */
-void read_new_words(const Model *model, const Text *words, size_t count, Lattice *lattice,
-                    Reading *readings);
-uint32_t *encode_word(const Model *model, Text word, const Reading *reading, uint32_t *out);
+/* Words that go through the slow steps of encoding together. */
+typedef struct {
+    Text words[LOCKSTEP];
+    size_t count;
+    Reading readings[LOCKSTEP];
+    /* Of each, the word or stem that will need the fallback, if any, and where its ids end. */
+    Unit unlisted[LOCKSTEP];
+    uint32_t *ends[LOCKSTEP], ids[MAX_PIECES];
+} NewWords;
+
+/* Takes `words` and `count`, and fills in the rest. */
+void prepare_words(const Model *model, NewWords *fresh, Lattice *lattice);
+
+/* As `encode_unit`, for one of the prepared words. */
+uint32_t *encode_word(const Model *model, const NewWords *fresh, size_t at, uint32_t *out);

@@ -57,8 +57,8 @@ void scanner_load(Loader *loader, Scanner *scanner, DigitMode digits, Texts clit
     }
     scanner->has_ascii_letters = true;
     for (uint32_t at = 0; at < 26; at++) {
-        scanner->has_ascii_letters &=
-            scanner->basic_classes['a' + at] == LETTER && scanner->basic_classes['A' + at] == LETTER;
+        scanner->has_ascii_letters &= scanner->basic_classes['a' + at] == LETTER &&
+                                      scanner->basic_classes['A' + at] == LETTER;
     }
     TextMapBuilder builder = textmap_start(loader, &scanner->clitics, clitics.bytes, clitics.count);
     for (uint32_t at = 0; at < clitics.count; at++)

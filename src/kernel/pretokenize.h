@@ -37,5 +37,6 @@ typedef struct {
 
 Unit next_unit(Units *units);
 
-/* The first run of letters in a short chunk, which on its own would be one word. It may be empty. */
+/* The first run of letters in a short chunk, which on its own would be one word. It may be empty.
+ */
 Text first_word(const Scanner *scanner, Text chunk);

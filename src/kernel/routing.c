@@ -175,10 +175,11 @@ static void foresee_spelling(const Transducer *fst, const Morphemes *morphemes) 
 static void from_transducer(const Morphology *self, const Transducer *fst, Attempt *attempts,
                             size_t count, Lattice *lattice) {
     while (count) {
-        Query queries[LOCKSTEP];
+        Query *queries = lattice->queries;
         size_t asked = 0;
         for (size_t at = 0; at < count; at++) {
-            if (try_next_form(fst, &attempts[at], &queries[asked])) attempts[asked++] = attempts[at];
+            if (try_next_form(fst, &attempts[at], &queries[asked]))
+                attempts[asked++] = attempts[at];
         }
         analyse(fst, queries, asked, lattice);
         for (size_t at = 0; at < asked; at++)
@@ -212,8 +213,8 @@ void read_words(const Morphology *self, const Text *words, size_t count, Lattice
             Text word = words[unlisted[at]];
             Reading *reading = &readings[unlisted[at]];
             if (is_read(reading)) continue;
-            *end++ =
-                (Attempt){word, reading, 0, small_forms(self->casings, casing, word, reading->forms)};
+            *end++ = (Attempt){word, reading, 0,
+                               small_forms(self->casings, casing, word, reading->forms)};
         }
         from_transducer(self, &self->transducers[number], attempts, (size_t)(end - attempts),
                         lattice);

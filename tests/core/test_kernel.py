@@ -62,6 +62,14 @@ def test_a_cache_grows_within_a_call_and_keeps_short_and_long_words(small):
     assert growing.encode(" ".join(kept)) == expected
 
 
+def test_a_cache_that_doubles_where_it_lies_keeps_its_words(small):
+    growing, words = reloaded(small), _new_words(400_000).split()
+    for start in range(0, len(words), 20_000):
+        growing.encode_batch([" ".join(words[start : start + 20_000])], threads=1)
+    # A word that comes just as the cache fills is not stored.
+    assert sum(map(growing._engine.remembers, words[::10])) > 0.98 * len(words[::10])
+
+
 def test_a_cache_at_its_limit_keeps_the_frequent_words(small):
     limited = reloaded(small, MORPHPIECE_CACHE_MB="1")
     for start in range(0, 20_000, 100):
@@ -94,6 +102,17 @@ def test_bundled_analyzers_agree_with_the_python_engine(tur):
     words = map("".join, itertools.product(["ev", "Kitab", "gözlük", "Xq"], *[suffixes] * 3))
     text = " ".join(itertools.islice(words, 0, None, 7))
     assert tur.encode(text) == on_python(tur).encode(text)
+
+
+def test_many_long_words_at_once_get_the_ids_that_each_has_alone(tur):
+    chance = random.Random(0)
+    parts = ["ler", "im", "de", "ki", "lik", "siz", "ç", "göz"]
+    words = [
+        chance.choice(["ev", "Ev", "(ev", "Xq"]) + "".join(chance.choices(parts, k=count))
+        for count in [*range(30), *[17] * 80]
+    ]
+    text = " ".join([*words, *(word.upper() + "," for word in words[:8]), *words[:8]])
+    assert reloaded(tur).encode(text) == on_python(tur).encode(text)
 
 
 TEXTS = ["", "cats walked " * 400, "café", "őz walked", "😀 cats", "\udcff é\ud800", "a\0b"]
