@@ -1,16 +1,28 @@
 /* The type WordMap, a dict by words for values that hold no cycle.
  *
  * A large dict waits on memory three times for each key that it tries, and the garbage collector
- * walks it. This waits once for a word that it lacks and twice for one that it has.
+ * walks it. This waits once for most words, and hides its values from the collector.
  */
 #include "binding.h"
 #include "memory.h"
+#include "objects.h"
 
-enum { FIRST_CAPACITY = 256 };
+enum { FIRST_CAPACITY = 256, SHORT_BYTES = 14 };
 
+/* A short word is kept as Python keeps its characters, and any other as a string. */
 typedef struct {
     size_t hash;
-    PyObject *word, *value; /* NULL in an empty one */
+    union {
+        struct {
+            uint8_t bytes[SHORT_BYTES], encoding, size; /* which is 0 beside a string */
+        };
+        PyObject *string;
+    };
+} Key;
+
+typedef struct {
+    Key key;
+    PyObject *value; /* NULL in an empty one */
 } Item;
 
 typedef struct {
@@ -19,15 +31,32 @@ typedef struct {
     size_t count, capacity;
 } WordMap;
 
-/* The word's item, or the empty one where it would go. A subclass of str must not come here, since
- * its methods could change the map. */
-static Item *item_of(const WordMap *self, PyObject *word, size_t hash) {
-    for (size_t at = hash;; at++) {
+/* A subclass of str must not come here, since its methods could change the map. */
+static Key key_of(PyObject *word) {
+    Key key = {.hash = (size_t)PyObject_Hash(word), .bytes = {0}};
+    Part part;
+    size_t size = text_in_place(word, &part) ? part.length * MAX(part.encoding, 1) : 0;
+    if (size && size <= SHORT_BYTES) {
+        memcpy(key.bytes, part.data, size);
+        key.encoding = (uint8_t)part.encoding;
+        key.size = (uint8_t)size;
+    } else {
+        key.string = word;
+    }
+    return key;
+}
+
+static bool same_word(const Key *a, const Key *b) {
+    if (a->hash != b->hash) return false;
+    if (a->size || b->size) return memcmp(a, b, sizeof *a) == 0;
+    return PyUnicode_Compare(a->string, b->string) == 0;
+}
+
+/* The key's item, or the empty one where it would go. */
+static Item *item_of(const WordMap *self, const Key *key) {
+    for (size_t at = key->hash;; at++) {
         Item *item = &self->items[at & (self->capacity - 1)];
-        if (!item->word) return item;
-        if (item->hash != hash) continue;
-        prefetch(item->value);
-        if (item->word == word || PyUnicode_Compare(item->word, word) == 0) return item;
+        if (!item->value || same_word(&item->key, key)) return item;
     }
 }
 
@@ -39,19 +68,19 @@ static bool grow(WordMap *self) {
     self->items = items;
     self->capacity = capacity;
     for (size_t at = 0; at < old.capacity; at++) {
-        Item item = old.items[at];
-        if (item.word) *item_of(self, item.word, item.hash) = item;
+        if (old.items[at].value) *item_of(self, &old.items[at].key) = old.items[at];
     }
     table_free(old.items, old.capacity * sizeof *items);
     return true;
 }
 
-static PyObject *map_get(PyObject *object, PyObject *key) {
+static PyObject *map_get(PyObject *object, PyObject *given) {
     WordMap *self = (WordMap *)object;
-    if (!self->count || !is_string(key)) return Py_NewRef(Py_None);
-    PyObject *word = PyUnicode_FromObject(key);
+    if (!self->count || !is_string(given)) return Py_NewRef(Py_None);
+    PyObject *word = PyUnicode_FromObject(given);
     if (!word) return NULL;
-    PyObject *value = item_of(self, word, (size_t)PyObject_Hash(word))->value;
+    Key key = key_of(word);
+    PyObject *value = item_of(self, &key)->value;
     Py_DECREF(word);
     return Py_NewRef(value ? value : Py_None);
 }
@@ -60,12 +89,14 @@ static PyObject *map_setdefault(PyObject *object, PyObject *const *args, Py_ssiz
     WordMap *self = (WordMap *)object;
     if (count != 2) return PyErr_Format(PyExc_TypeError, "setdefault takes a word and its value");
     if (self->count >= self->capacity / 8 * 5 && !grow(self)) return NULL;
-    PyObject *word = PyUnicode_FromObject(args[0]);
+    PyObject *word = PyUnicode_FromObject(args[0]), *value = args[1];
     if (!word) return NULL;
-    size_t hash = (size_t)PyObject_Hash(word);
-    Item *item = item_of(self, word, hash);
-    if (!item->word) {
-        *item = (Item){hash, Py_NewRef(word), Py_NewRef(args[1])};
+    Key key = key_of(word);
+    Item *item = item_of(self, &key);
+    if (!item->value) {
+        if (!key.size) Py_INCREF(word);
+        if (PyObject_GC_IsTracked(value)) PyObject_GC_UnTrack(value);
+        *item = (Item){key, Py_NewRef(value)};
         self->count++;
     }
     Py_DECREF(word);
@@ -78,7 +109,7 @@ static void empty(WordMap *self) {
     self->items = NULL;
     self->count = self->capacity = 0;
     for (size_t at = 0; at < old.capacity; at++) {
-        Py_XDECREF(old.items[at].word);
+        if (!old.items[at].key.size) Py_XDECREF(old.items[at].key.string);
         Py_XDECREF(old.items[at].value);
     }
     table_free(old.items, old.capacity * sizeof(Item));

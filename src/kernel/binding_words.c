@@ -19,9 +19,10 @@ static bool read_and_align(Engine *self, PyObject *argument, Reading *reading, u
     const Morphology *morphology = &self->model.morphology;
     uint8_t bytes[MAX_WORD_BYTES + PADDING] = {0};
     Text word, letters[MAX_MORPHEMES] = {0};
-    if (!parse_word(argument, bytes, &word) ||
-        !read_word(morphology, word, &self->encoder->lattice, reading))
-        return false;
+    if (!parse_word(argument, bytes, &word)) return false;
+    /* It is asked after the table, and the two waits can overlap. */
+    textmap_prefetch(&morphology->lookup.morpheme_numbers, text_key(STEM, word));
+    if (!read_word(morphology, word, &self->encoder->lattice, reading)) return false;
     const Morphemes *morphemes = &reading->morphemes;
     for (uint32_t at = 0; at < morphemes->count; at++) {
         prefetch(self->names[morphemes->numbers[at]]);
