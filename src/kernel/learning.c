@@ -11,18 +11,15 @@ static void learn_together(const Model *model, Cache *cache, NewWords *fresh, La
     fresh->count = 0;
 }
 
-/* Lists each chunk's first word, fetches their slots, and returns how many there are. */
-static size_t find_words(const Model *model, const Cache *cache, const Text *chunks, size_t count,
-                         Text *words, Key *keys) {
-    size_t found = 0;
-    for (const Text *chunk = chunks; chunk < chunks + count; chunk++) {
-        if (chunk->size > MAX_CACHED_BYTES) continue;
-        Text word = words[found] = first_word(&model->scanner, *chunk);
-        keys[found] = cache_key(STEM, word);
-        prefetch_probes(&cache->slots[home_of(cache, keys[found])]);
-        found += word.size != 0;
+/* Lists each chunk's first word, which may be empty, and fetches its slot. */
+static void find_words(const Model *model, const Cache *cache, const Text *chunks, size_t count,
+                       Text *words, Key *keys) {
+    for (size_t at = 0; at < count; at++) {
+        Text chunk = slice(chunks[at], 0, chunks[at].size > MAX_CACHED_BYTES ? 0 : chunks[at].size);
+        words[at] = first_word(&model->scanner, chunk);
+        keys[at] = cache_key(STEM, words[at]);
+        prefetch_probes(&cache->slots[home_of(cache, keys[at])]);
     }
-    return found;
 }
 
 static bool is_among(Key key, const Key *keys, size_t count) {
@@ -33,18 +30,19 @@ static bool is_among(Key key, const Key *keys, size_t count) {
 }
 
 void learn_words(const Model *model, Cache *cache, const Text *chunks, size_t count,
-                 Lattice *lattice) {
+                 Lattice *lattice, bool *is_new) {
     assert(count <= LEARNED_CHUNKS);
     Text words[LEARNED_CHUNKS];
     Key keys[LEARNED_CHUNKS];
-    size_t found = find_words(model, cache, chunks, count, words, keys);
+    find_words(model, cache, chunks, count, words, keys);
     NewWords fresh;
     fresh.count = 0;
     bool met[512] = {0}; /* by hash, which spares most searches for a word that is waiting */
-    for (size_t at = 0; at < found && !is_full(cache); at++) {
+    for (size_t at = 0; at < count; at++) {
         const Slot *slot = cache_guess(cache, keys[at]);
         if (slot && !(state_of(slot) & INLINE)) prefetch(record_of(cache, slot));
-        if (slot) continue;
+        is_new[at] = !slot && words[at].size;
+        if (!is_new[at] || is_full(cache)) continue;
         bool *was_met = &met[home_of(cache, keys[at]) % sizeof met];
         if (*was_met && is_among(keys[at], keys, fresh.count)) continue;
         *was_met = true;

@@ -7,5 +7,6 @@
 
 enum { LEARNED_CHUNKS = 128 };
 
+/* Tells of each chunk whether its word is new. */
 void learn_words(const Model *model, Cache *cache, const Text *chunks, size_t count,
-                 Lattice *lattice);
+                 Lattice *lattice, bool *is_new);
