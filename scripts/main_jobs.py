@@ -44,12 +44,13 @@ compare data/english.txt -m eng-v2 --baselines none --keep-whole none -o page.ht
 
 
 def check_fixtures(names: list[str]) -> None:
-    """Also prints ids and terms that no fixture has."""
+    """Also prints the ids of other languages' texts, which no fixture has."""
     for path in sorted(FIXTURES.glob("*-v?.morphpiece")):
         fallback, version = path.stem.split("-")
         expected = json.loads((FIXTURES / f"ids-{version}.json").read_bytes())
         assert Tokenizer.load(path).encode(expected["text"]) == expected[fallback], path
     pins = json.loads((FIXTURES / "bundled.json").read_bytes())
+    terms = json.loads((FIXTURES / "terms.json").read_bytes())
     texts = [pin["text"] for pin in pins.values()]
     for name in names or pins:
         pin, build = pins[name], name if "-" in name else f"{name}-v1"
@@ -59,7 +60,8 @@ def check_fixtures(names: list[str]) -> None:
         ids = [tokenizer.encode(text) for text in texts]
         assert list(map(tokenizer.decode, ids)) == texts, name
         assert tokenizer.encode_batch(texts * 50, threads=3).tolist() == ids * 50, name
-        print(name, ids, ascii(Terms(build)(pin["text"])))
+        assert " ".join(Terms(build)(pin["text"])) == terms[name]["terms"], name
+        print(name, ids)
 
 
 def in_new_process(*arguments: str, given: bytes = b"") -> bytes:

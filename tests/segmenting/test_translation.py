@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from subword_nmt import apply_bpe, get_vocab
 
-from conftest import DATA, train
+from conftest import DATA, needs_posix, train
 from morphpiece import MorphPieceError, read_corpus
 from morphpiece.cli import cli
 from morphpiece.segmenting import protection
@@ -79,6 +79,7 @@ def test_words_come_through_a_toolkit_whole_and_apart(small, text, style, option
 
 
 @pytest.mark.parametrize("options", [{}, {"protect": r"@@ \w+@*"}, {"vocabulary": {"me@@": 1}}])
+@needs_posix
 def test_sed_gives_back_text_that_holds_the_mark(small, options):
     text = "mail me @@ home\nme@@\n@@@ @@@@ cats@@ x@@\t@ @\n@@ \nten\xa0cats @@\r\n"
     pieces = small.segment(text, style="subword-nmt", **options)
@@ -169,7 +170,7 @@ def test_vocabularies_pass_between_subword_nmt_and_us(small, small_file, tmp_pat
     options = ("segment", "-m", small_file, "--style", "subword-nmt")
     text = f'{TEXT} # " "a" 12 12 word count\n'
     segmented = command(*options, "--write-vocabulary", ours, stdin=text.encode()).stdout
-    with theirs.open("w", encoding="utf-8") as file:
+    with theirs.open("w", encoding="utf-8", newline="") as file:
         get_vocab.get_vocab(io.StringIO(segmented), file)
     assert ours.read_bytes() == theirs.read_bytes()
     allowed = apply_bpe.read_vocabulary(io.StringIO(ours.read_text("utf-8")), 2)

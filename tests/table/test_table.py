@@ -1,3 +1,4 @@
+import os
 import pickle
 import random
 import sqlite3
@@ -28,7 +29,7 @@ def table():
 
 @pytest.fixture
 def saved(table, tmp_path):
-    path = tmp_path / "a table?.db"
+    path = tmp_path / ("a #table%20.db" if os.name == "nt" else "a #table%20?.db")  # as in a URL
     table.save(path)
     return path
 

@@ -200,7 +200,7 @@ def compare(
 
 def _files(corpus: tuple[str, ...], field: str, document: str, encoding: str | None) -> Files:
     return {
-        str(path): read_corpus([path], field=field, document=document, encoding=encoding)
+        path.as_posix(): read_corpus([path], field=field, document=document, encoding=encoding)
         for path in corpus_files(corpus)
     }
 
