@@ -45,10 +45,11 @@ compare data/english.txt -m eng-v2 --baselines none --keep-whole none -o page.ht
 
 def check_fixtures(names: list[str]) -> None:
     """Also prints the ids of other languages' texts, which no fixture has."""
-    for path in sorted(FIXTURES.glob("*-v?.morphpiece")):
-        fallback, version = path.stem.split("-")
-        expected = json.loads((FIXTURES / f"ids-{version}.json").read_bytes())
-        assert Tokenizer.load(path).encode(expected["text"]) == expected[fallback], path
+    for path in FIXTURES.glob("ids-v*.json"):
+        expected = json.loads(path.read_bytes())
+        for fallback in expected.keys() & {"bpe", "wordpiece", "unigram"}:
+            saved = Tokenizer.load(FIXTURES / f"{fallback}{path.stem[3:]}.morphpiece")
+            assert saved.encode(expected["text"]) == expected[fallback], (path, fallback)
     pins = json.loads((FIXTURES / "bundled.json").read_bytes())
     terms = json.loads((FIXTURES / "terms.json").read_bytes())
     texts = [pin["text"] for pin in pins.values()]
