@@ -50,6 +50,7 @@ def write_table(path: StrPath, table: Stored) -> None:
                 database = _database(connection)
                 # The rename makes the write atomic, so a journal would only be litter.
                 database.execute("pragma journal_mode = off")
+                database.execute("pragma secure_delete = on")  # some builds leave old bytes about
                 database.table("settings").insert_all(
                     ({"name": name, "value": value} for name, value in settings.items()), pk="name"
                 )
