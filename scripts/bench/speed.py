@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import lzma
 import os
 import random
 import shutil
@@ -77,8 +78,12 @@ def _median(timings: Timings, measure: str) -> float:
 
 
 def documents_of(data: Path, language: str) -> list[str]:
+    return _in_documents(lines_of(data / f"text/{language}.txt.gz"))
+
+
+def _in_documents(text: list[str]) -> list[str]:
     documents, lines, size = [], [], 0
-    for line in lines_of(data / f"text/{language}.txt.gz"):
+    for line in text:
         lines.append(line)
         size += len(line.encode()) + 1
         if size >= _DOCUMENT_BYTES:
@@ -118,6 +123,15 @@ def batches(data: Path) -> None:
     _passes_heading(_FAST_PEERS)
     for language in ("eng", "hun", "fin", "tur", "rus"):
         _passes(language, language, documents_of(data, language), "batch", _FAST_PEERS)
+
+
+def real(data: Path) -> None:
+    """The second builds, on the longest real texts."""
+    novels = lzma.decompress((data / "long/hun.txt.xz").read_bytes()).decode().split("\n")
+    _passes_heading(_FAST_PEERS)
+    _passes("21 MB of eng-v2", "eng-v2", documents_of(data, "eng"), "batch", _FAST_PEERS)
+    title = "100 MB of hun-v2, in calls of 2 MB"
+    _passes(title, "hun-v2", _in_documents(novels), "stream", _FAST_PEERS)
 
 
 def _new_words(documents: list[str], megabytes: float) -> int:
@@ -236,4 +250,4 @@ def memory(_: Path) -> None:
 
 def main(data: Path, parts: Sequence[str]) -> None:
     hf_hub_download(common.GPT2, "tokenizer.json")
-    common.run_parts(data, parts, memory, batches, long, calls, loading, runs, profile)
+    common.run_parts(data, parts, memory, batches, real, long, calls, loading, runs, profile)
