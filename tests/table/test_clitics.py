@@ -7,7 +7,8 @@ from itertools import product
 import pytest
 
 from conftest import on_python
-from morphpiece import Analyzer, MorphPieceError, MorphTable, Tokenizer
+from morphpiece import Analyzer, MorphPieceError, MorphTable, Tokenizer, recipes
+from morphpiece.search import Terms
 from morphpiece.table.grammar.reading import read_grammar
 
 CLITICS = """
@@ -101,10 +102,10 @@ def test_a_word_that_takes_clitics_itself_only_begins_like_one(build):
 
 
 def test_a_root_stays_whole_and_a_clitic_may_be_a_host(build):
-    grammar = 'roots = "biras"' + CLITICS + 'splits = "bi+hum lahum=li+hum"' + NOUNS
+    grammar = 'roots = "biras"' + CLITICS + 'splits = "bi+hum lahum=li+hum u#+sura+ka"' + NOUNS
     table = build(grammar, ["biras\tbiras"], frequencies=counts_of(*STEMS) | {"ubihum": 5})
     assert table["biras"] == ("biras",) and table["ubihum"] == ("u#", "bi", "#hum")
-    assert table["lahum"] == ("li", "#hum")
+    assert table["lahum"] == ("li", "#hum") and table["usuraka"] == ("u#", "sura", "#ka")
 
 
 def test_a_form_that_is_listed_with_clitics_gives_its_host(build):
@@ -113,11 +114,12 @@ def test_a_form_that_is_listed_with_clitics_gives_its_host(build):
 
 
 def test_hunspells_stacked_prefixes_come_apart(build, write):
-    prefixes = "".join(f"PFX P 0 {front} .\n" for front in ("u", "ubi", "ubiel", "lil"))
-    write(f"SET UTF-8\nPFX P Y 4\n{prefixes}SFX S Y 1\nSFX S 0 in .\n", "xx.aff")
+    prefixes = "".join(f"PFX P 0 {front} .\n" for front in ("u", "ubi", "ubiel", "lil", "biu"))
+    write(f"SET UTF-8\nPFX P Y 5\n{prefixes}SFX S Y 1\nSFX S 0 in .\n", "xx.aff")
     table = build(source=write("2\ndar/PS\nnahr/PS\n", "xx.dic"))
     assert table["ubieldarin"] == ("u#", "bi#", "el#", "dar", "#in")
     assert table["lilnahr"] == ("li#", "el#", "nahr")
+    assert table["biudarin"] == ("bi#", "u#", "dar", "#in")
 
 
 def test_with_clitics_alone_the_rest_is_learned_and_saved(build, tmp_path):
@@ -162,13 +164,44 @@ def test_a_form_that_its_lemma_cannot_make_may_be_a_stem_of_its_own(build):
     assert build(NOUNS, rows)["buyutin"] == ("buyutin",)
 
 
+def test_a_host_that_often_has_an_article_gets_no_prefix(build):
+    verbs = NOUNS + '[classes.verb]\nprefixes = "ya"\norders = ["plural?"]'
+    rows, counts = ["ktub\tyaktub", "sar\tyasar"], counts_of(*STEMS, "yasar")
+    counts |= {"yaktub": 20, "ktub": 20, "sar": 200}
+    table = build(CLITICS + 'nominal = "el#"' + verbs, rows, frequencies=counts)
+    assert (table["elyasar"], table["yaktub"]) == (("el#", "yasar"), ("ya#", "ktub"))
+    assert build(CLITICS + verbs, rows, frequencies=counts)["yasar"] == ("ya#", "sar")
+
+
+def test_a_doubtful_lemma_is_a_form_unless_it_is_far_too_frequent(build):
+    rows = ["bab\tbab", "babin\tbabin", "berl\tberl", "berlin\tberlin"]
+    counts = dict.fromkeys([*STEMS, "bab", "berlin"], 100) | {"babin": 20, "berl": 1}
+    counts |= {f"{stem}in": 20 for stem in STEMS}
+    table = build("doubtful_lemmas = true" + NOUNS, rows, frequencies=counts)
+    assert (table["babin"], table["berlin"]) == (("bab", "#in"), ("berlin",))
+    assert build(NOUNS, rows, frequencies=counts)["babin"] == ("babin",)
+
+
+def test_a_recipes_stemmer_drops_clitics_that_its_dictionary_lacks(build, write, tmp_path):
+    counts = counts_of(*STEMS, "lisan", *(f"{stem}in" for stem in STEMS)) | {"ubidarka": 3}
+    write("".join(f"{word}\t{count}\n" for word, count in counts.items()), "counts.tsv")
+    write("lemma\tform\n" + "".join(f"{s}\t{s}in\n" for s in [*STEMS, "lisan"]), "forms.tsv")
+    write(CLITICS + NOUNS, "grammar.toml")
+    keys = ['language = "qaa"', 'grammar = "grammar.toml"', 'frequencies = "counts.tsv"']
+    keys += ['sources.forms = "forms.tsv"', "training.vocab_size = 600"]
+    recipes.build(write("\n".join(keys), "recipe.toml"))
+    terms = Terms(tmp_path / "build/tokenizer.morphpiece")
+    assert set(terms.stems(["dar", "bieldarin", "ubidarka"])) == {"dar"}
+    assert set(terms.stems(["lisan", "lilisan"])) == {"lisan"}
+
+
 @pytest.mark.parametrize(
     ("section", "message"),
     [
         ('before = ["u#"]', r"clitics\.before: 'u#' has a stray mark"),
         ('before = ["u"]\nchanges = "u=w"', r"clitics\.changes: 'u=w' is no change"),
         ('changes = "a+=b+"', "there are no clitics"),
-        ('before = ["u"]\ninflections = "bi#"', "bi# is among the inflections, but in no slot"),
+        ('before = ["u"]\ninflections = "bi#"', "bi# is in no slot"),
         ('before = ["u"]\ninflections = "u"', "needs one mark"),
         (f"before = {['a b c d e f g h i'] * 5}", "combine in over 10,000 ways"),
     ],

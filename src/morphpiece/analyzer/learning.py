@@ -38,8 +38,6 @@ _MOST_STEM_PAIRS = 10_000
 _LEAST_ONE_LETTER_WORDS = 3
 _PAIR_WEIGHT = 0.5
 _UNSEEN_ROLE_COUNT = 0.01
-_CLITIC_ALLOWANCE = 4
-"""So many nats more let a short, rare word be read with clitics of one letter."""
 
 _DOUBLING = Edit("", "\0")
 """Stands for a repeat of the last letter, so that `batt` says something about `blogg`."""
@@ -132,9 +130,9 @@ def learn_transducer(
         start=draft.start,
         beam=beam,
         scale=SCALE,
-        allowance=(6 + _CLITIC_ALLOWANCE * bool(clitics)) * SCALE,
+        allowance=6 * SCALE,
         letter_allowance=letter_allowance * SCALE,
-        capital_penalty=(6 + _CLITIC_ALLOWANCE * bool(clitics)) * SCALE,
+        capital_penalty=6 * SCALE,
     )
     return Transducer.of(search, draft.states, draft.allomorphs, draft.endings)
 

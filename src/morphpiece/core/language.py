@@ -39,6 +39,7 @@ class Orthography:
     letters: str | None = None
     same: str = ""
     mistyped: str = ""
+    unsearched: str = ""
     bare_typing: bool = False
     contractions: str = ""
     start_letters: int = 4

@@ -15,7 +15,8 @@ from morphpiece.recipes.workspace import Workspace
 from morphpiece.search.learning import learn_stemmer
 from morphpiece.search.stemmer import SUFFIX, Stemmer
 from morphpiece.table.building.overrides import read_overrides
-from morphpiece.table.grammar.reading import read_grammar
+from morphpiece.table.clitics import NO_CLITICS
+from morphpiece.table.grammar.reading import clitic_grammar, read_grammar
 from morphpiece.table.rows import Inflection, Row
 from morphpiece.table.sources.packaged import package_of, simplemma_lemmas
 from morphpiece.table.sources.sources import read_rows, source_files
@@ -75,7 +76,10 @@ def build(
 
 
 def stemmer_for(workspace: Workspace, tokenizer: Tokenizer) -> Stemmer:
-    return learn_stemmer(tokenizer, _forms_and_lemmas(workspace), workspace.frequencies.shares)
+    recipe = workspace.recipe
+    grammar = read_grammar(recipe.grammar) if recipe.grammar else clitic_grammar(recipe.language)
+    pairs, shares = _forms_and_lemmas(workspace), workspace.frequencies.shares
+    return learn_stemmer(tokenizer, pairs, shares, grammar.clitics if grammar else NO_CLITICS)
 
 
 def _check_runnable(recipe: Recipe, until: str, allow_code: bool) -> None:

@@ -10,6 +10,7 @@ from morphpiece.core.alignment import NO_EDIT, Edit
 from morphpiece.core.language import orthography
 from morphpiece.core.letters import shared_start
 from morphpiece.core.morphemes import MAX_WORD_CHARACTERS
+from morphpiece.core.table import Morphemes
 from morphpiece.errors import MorphPieceError
 from morphpiece.search import lemmas as choosing
 from morphpiece.search.rule_learning import Example, learn_rules
@@ -17,6 +18,7 @@ from morphpiece.search.stemmer import Stemmer
 from morphpiece.spelling.folding import Folding
 from morphpiece.spelling.rewriter import Rewriter, is_letters
 from morphpiece.spelling.rules import Rules
+from morphpiece.table.clitics import NO_CLITICS, Clitics
 from morphpiece.tokenizer import Tokenizer
 
 # A word of this share of running text is worth a rule of its own, if a dictionary gives its lemma.
@@ -32,12 +34,15 @@ def learn_stemmer(
     tokenizer: Tokenizer,
     pairs: Iterable[tuple[str, str]] = (),
     shares: Mapping[str, float] | None = None,
+    clitics: Clitics = NO_CLITICS,
 ) -> Stemmer:
     """`pairs` are forms with their lemmas, and `shares` how much of running text each word is."""
     model, lookup = tokenizer._model, tokenizer._model.morphology.lookup
     if not lookup.words:
         raise MorphPieceError(f"{tokenizer} has no table to learn stems from; train it with one")
-    folding = Folding.of(model.languages, lookup.words.texts)
+    described = list(map(orthography, model.languages))
+    unsearched = "".join(each.unsearched for each in described)
+    folding = Folding.of(model.languages, lookup.words.texts).without(unsearched)
     fold = Rewriter(folding)
     rows = sorted(range(len(lookup.words)), key=lookup.frequency_of)
     listed = [lookup.words.texts[row] for row in rows]
@@ -47,17 +52,28 @@ def learn_stemmer(
 
     wanted = splits.keys() | counts
     known = choosing.chosen_lemmas(_folded_pairs(fold, pairs, wanted, shares), counts)
+    hosts = _hosts(fold, zip(listed, map(lookup.morphemes_of, rows), strict=True), clitics)
+    for word in hosts:  # the table knows clitics better than a dictionary does
+        known.pop(word, None)
+        del splits[word]
     inflections = choosing.inflections_by_lemmas(known, splits)
     # With no lemmas to go by, every suffix inflects. Guessing which do scored no better.
     inflections = inflections or {name for name in lookup.morphemes.texts if name[0] == "#"}
     inferred = choosing.lemmas_by_morphemes(known, splits, inflections, counts)
+    if hosts:
+        # Unless it is shown to stay whole, a word that begins like a clitic would lose its start.
+        inferred = {word: word for word in splits if word not in known} | inferred
+        of_hosts = known | inferred
+        inferred |= {word: of_hosts.get(host, host) for word, (_, host) in hosts.items()}
     every = (choosing.invariable(splits, counts) if known else {}) | known | inferred
     lemmas = choosing.final_lemmas(
         {word: lemma for word, lemma in every.items() if _is_word(word) and _is_word(lemma)}
     )
-    starts, ends = _rules_for(lemmas, _worths(lemmas, counts, inferred if known else ()))
+    if hosts:  # many words meet once their clitics are off, and common ones are worth the same
+        lemmas = dict(sorted(lemmas.items(), key=lambda item: counts.get(item[0], 0)))
+    fronts = {word: Edit(front) for word, (front, _) in hosts.items() if front}
+    starts, ends = _rules_for(lemmas, _worths(lemmas, counts, inferred if known else ()), fronts)
 
-    described = list(map(orthography, model.languages))
     marks = {mark for each in described for mark in fold(each.suffix_marks)}
     pairs = (pair.partition("=")[::2] for each in described for pair in each.contractions.split())
     return Stemmer(
@@ -72,6 +88,18 @@ def learn_stemmer(
         any(each.bare_typing for each in described),
         tokenizer.fingerprint,
     )
+
+
+def _hosts(
+    fold: Rewriter, entries: Iterable[tuple[str, Morphemes]], clitics: Clitics
+) -> dict[str, tuple[str, str]]:
+    """For each word with clitics, the letters before its host, and the host. Later entries win."""
+    found = {}
+    for word, morphemes in entries if clitics else ():
+        host, _ = clitics.host_of(word, morphemes)
+        folded, front, host = fold([word, word[: clitics.host_start(word, morphemes)], host])
+        found[folded] = front, host
+    return {word: each for word, each in found.items() if each[1] != word}
 
 
 def _is_word(folded: str) -> bool:
@@ -136,8 +164,12 @@ def _common(stems: Rewriter, counts: Mapping[str, float]) -> frozenset[str]:
     )
 
 
-def _rules_for(lemmas: Mapping[str, str], worths: Mapping[str, float]) -> tuple[Rules, Rules]:
-    starts = learn_rules(_start_examples(lemmas, worths), at_end=False)
+def _rules_for(
+    lemmas: Mapping[str, str], worths: Mapping[str, float], fronts: Mapping[str, Edit]
+) -> tuple[Rules, Rules]:
+    examples = _start_examples({w: lemma for w, lemma in lemmas.items() if w not in fronts}, worths)
+    examples |= {word: Example([fronts[word]], worths[word]) for word in lemmas if word in fronts}
+    starts = learn_rules(examples, at_end=False)
     started = Rewriter(Folding(), starts).by_rules
     wanted, left = {}, {}
     for word in sorted(lemmas, key=worths.__getitem__):  # where two words meet, the commoner wins

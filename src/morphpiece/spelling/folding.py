@@ -47,6 +47,11 @@ class Folding:
         same |= {big: small for each in described for small, big in each.capitals.items()}
         return cls("".join(sorted(letters)), same)
 
+    def without(self, signs: str) -> "Folding":
+        """One that drops these too, in any spelling."""
+        same = {letters: other.strip(signs) for letters, other in self.same.items()}
+        return Folding(self.letters, same | dict.fromkeys(signs, ""))
+
     def __call__(self, word: str) -> str:
         if word.isascii() and not self._runs:
             return word.translate(self._of_ascii)

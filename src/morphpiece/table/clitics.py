@@ -5,9 +5,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import product, takewhile
 from typing import NamedTuple
 
+from morphpiece.core.alignment import align
 from morphpiece.core.morphemes import bare
 from morphpiece.core.table import Morphemes
 
@@ -101,6 +102,15 @@ class Clitics:
         """The chains of clitics that are written so before a host."""
         return [chain for chain, first in self._edges[0].get(letters, ()) if chain and not first]
 
+    def unstacked(self, piece: str) -> Morphemes:
+        """A prefix that consists of clitics in any order, as those. Any other piece as it is."""
+        found: dict[str, Morphemes] = {"": ()}
+        for end in range(1, len(piece)) if piece.endswith("#") else ():
+            for start in reversed(range(end)):  # the longest clitic wins
+                if piece[:start] in found and (name := f"{piece[start:end]}#") in self.morphemes:
+                    found[piece[:end]] = (*found[piece[:start]], name)
+        return found.get(piece[:-1]) or (piece,)
+
     def host_of(self, word: str, morphemes: Morphemes) -> tuple[str, Morphemes]:
         """An entry of a table without its clitics."""
         found = [(word, morphemes)]
@@ -115,6 +125,11 @@ class Clitics:
             return len(rest), not host.startswith(bare(rest[0])), not host.endswith(bare(rest[-1]))
 
         return min(found, key=oddness)
+
+    def host_start(self, word: str, morphemes: Morphemes) -> int:
+        """Where the clitics before an entry's host end."""
+        count = sum(1 for _ in takewhile(self.morphemes.__contains__, morphemes[:-1]))
+        return align(word, morphemes)[count][0] if count else 0
 
     @cached_property
     def _edges(self) -> tuple[_Edges, _Edges, int]:

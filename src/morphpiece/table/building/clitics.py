@@ -1,10 +1,11 @@
 """The stages around the grammar's: taking clitics off the words, and putting them back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from heapq import nlargest
+from itertools import chain
 
-from morphpiece.core.letters import caseless, shared_start
+from morphpiece.core.letters import caseless, shared_letters, shared_start
 from morphpiece.core.morphemes import MAX_MORPHEMES, Role, bare, role_of
 from morphpiece.table.clitics import Peeling
 from morphpiece.table.entry import Entry, Morphemes
@@ -18,6 +19,7 @@ from morphpiece.table.sources.frequencies import Frequencies
 SOURCE = "clitics"
 # A host that no source has, such as a name, is a root if it is this frequent.
 _LEAST_NEW_HOST = 3e-7
+_NOUN_SHARE = 0.1
 
 # Letters look like a clitic if they make this share of the commonest words out of other words.
 _TELLING_WORDS, _LONGEST_CLITIC = 20_000, 3
@@ -50,7 +52,16 @@ def take_off_clitics(
             lemmas.setdefault(caseless(row.parent), row.parent)
     known = {word: each for word, each in known.items() if word not in lemmas}
     believed = {word for word, lemma in lemmas.items() if rules.is_inflected(word, lemma)}
-    hosts = find_hosts(frequent, peelings, lemmas, whole=whole, known=known, believed=believed)
+    hosts = find_hosts(
+        frequent,
+        peelings,
+        lemmas,
+        whole=whole,
+        known=known,
+        believed=believed,
+        inflections=rules.inflections,
+    )
+    hosts.nouns.update(_nouns(hosts, frequent, rules.nominal))
     if not frequent:
         hosts.peeled.update(known)
 
@@ -62,6 +73,14 @@ def take_off_clitics(
 
     rows[:] = filter(is_host, rows)
     return hosts
+
+
+def _nouns(hosts: Hosts, shares: Mapping[str, float], nominal: frozenset[str]) -> Iterator[str]:
+    as_noun: defaultdict[str, float] = defaultdict(float)
+    for word, (before, host, after) in hosts.peeled.items():
+        if not nominal.isdisjoint(before + after):
+            as_noun[host] += shares[word]
+    return (host for host, share in as_noun.items() if share >= _NOUN_SHARE * hosts.shares[host])
 
 
 def _has_clitics(row: Row, grammar: Grammar) -> bool:
@@ -79,12 +98,12 @@ def _unlist(
     known: dict[str, Peeling] = {}
     kept = []
     for row in rows:
-        if (
-            not isinstance(row, Inflection)
-            or row.word in whole
-            or (peeling := _listed_clitics(row, forms[row.lemma], grammar)) is None
-        ):
+        if not isinstance(row, Inflection) or row.word in whole:
             kept.append(row)
+        elif (peeling := _listed_clitics(row, forms[row.lemma], grammar)) is None:
+            # A source may stack clitics in an order that the slots do not allow.
+            pieces = chain.from_iterable(map(grammar.clitics.unstacked, row.pieces))
+            kept.append(row._replace(pieces=tuple(pieces)) if row.pieces else row)
         else:
             known.setdefault(row.word, peeling)
             if peeling.host in forms[row.lemma] or row.pieces:
@@ -115,6 +134,9 @@ def _listed_clitics(row: Inflection, forms: set[str], grammar: Grammar) -> Peeli
         if not rules.inflections.isdisjoint(each.before):
             return False
         is_own = each.before and row.lemma.startswith(bare(each.before[0]))
+        is_own = is_own or shared_letters(each.host, row.lemma) < shared_letters(
+            row.word, row.lemma
+        )
         return not each.before or each.host in forms or (not is_own and len(each.host) > 1)
 
     def likeness(each: Peeling) -> tuple[bool, int, bool]:
@@ -123,13 +145,19 @@ def _listed_clitics(row: Inflection, forms: set[str], grammar: Grammar) -> Peeli
     return max(filter(is_shown, grammar.clitics.peelings(row.word)), key=likeness, default=None)
 
 
-def with_clitics(entries: Iterable[Entry], hosts: Hosts, report: BuildReport) -> Iterator[Entry]:
-    """The entries, and one for each word that is one of them with clitics."""
+def with_clitics(
+    entries: Iterable[Entry], hosts: Hosts, given: Container[str], report: BuildReport
+) -> Iterator[Entry]:
+    """The entries, and one for each word that is one of them with clitics. `given` ones stand."""
     splits: dict[str, Morphemes] = {}
     for entry in entries:
-        splits[entry.word] = entry.morphemes
-        yield entry
-    for word, (before, host, after) in sorted(hosts.peeled.items()):
+        word, morphemes = entry[:2]
+        if word in hosts.nouns and role_of(morphemes[0]) is Role.PREFIX and word not in given:
+            morphemes = (word,)
+        splits[word] = morphemes
+        yield entry._replace(morphemes=morphemes)
+    for word in sorted(hosts.peeled, key=lambda word: (len(word), word)):
+        before, host, after = hosts.peeled[word]
         is_caseless = host == host.upper()  # or else it may be a name
         if host not in splits and is_caseless and hosts.shares.get(host, 0) >= _LEAST_NEW_HOST:
             splits[host] = (host,)
@@ -137,6 +165,7 @@ def with_clitics(entries: Iterable[Entry], hosts: Hosts, report: BuildReport) ->
         morphemes = before + splits.get(host, ()) + after
         if word not in splits and host in splits and len(morphemes) <= MAX_MORPHEMES:
             report.clitic_words += 1
+            splits[word] = morphemes
             yield Entry(word, morphemes, SOURCE)
 
 

@@ -49,7 +49,9 @@ def build_entries(
     made = split_forms(steps, grammar, usage, report)
     entries = _down_to_roots(given, made, steps, usage, overrides, report)
     if hosts:
-        entries = with_clitics(entries, hosts, report)
+        entries = with_clitics(
+            entries, hosts, {row.word for row in segmentations} | overrides.entries.keys(), report
+        )
     entries = _with_frequencies(entries, marked_words, frequencies)
     if grammar and grammar.second_spelling:
         entries = _with_second_spelling(entries, grammar.second_spelling, frequencies)

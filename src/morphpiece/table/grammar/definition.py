@@ -149,7 +149,7 @@ class Seams(tuple[Seam, ...]):
 
 
 class Splits(dict[str, tuple[str, ...]]):
-    """Words with their morphemes, written `stem+suffix` or `word=stem+suffix`."""
+    """Words with their morphemes, written `prefix#+stem+suffix`, perhaps after `word=`."""
 
 
 class Marked(frozenset[str]):
@@ -162,13 +162,14 @@ class CliticRules(Settings, frozen=True):
     changes: Seams = Seams()
     forbidden: Regexes = Regexes()
     inflections: Marked = Marked()
+    nominal: Marked = Marked()
     splits: Splits = Splits()
 
     def __post_init__(self) -> None:
         if (self.changes or self.splits) and not (self.before or self.after):
             raise ValueError('there are no clitics; list their slots, as in after = ["que ve"]')
-        for name in sorted(self.inflections - self.clitics().morphemes):
-            raise ValueError(f"{name} is among the inflections, but in no slot; add or remove it")
+        if stray := (self.inflections | self.nominal) - self.clitics().morphemes:
+            raise ValueError(f"{min(stray)} is in no slot; add it to `before` or `after`")
 
     def clitics(self) -> Clitics:
         before = tuple(tuple(f"{letters}#" for letters in slot) for slot in self.before)
@@ -239,6 +240,7 @@ class Keys(Settings, frozen=True):
     letters: Alphabet = Alphabet()
     bound_stems: bool = False
     several_stems: bool = False
+    doubtful_lemmas: bool = False
     stems: Pairs = Pairs()
     inflected_names: bool = True
     second_spelling: Pairs = Pairs()

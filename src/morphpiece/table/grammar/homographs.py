@@ -4,8 +4,9 @@ A dictionary lists Spanish `marcada` as a lemma, and gives `erupciones` to the r
 A lexeme's other forms show how often it would use one more, and that settles both.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
+from itertools import combinations
 from math import sqrt
 from operator import itemgetter
 
@@ -32,6 +33,7 @@ _CHANGE_ODDS = 0.3
 # An outlier is this frequent, this share of its lexeme, and so many times as frequent as expected.
 _LEAST_OUTLIER, _OUTLIER_SHARE = 3e-6, 0.75
 _OUTLIER_EXCESS, _NAME_EXCESS = 300.0, 20.0
+_SHORTEST_MAKER, _LOOKALIKE_EXCESS = 3, 20.0
 _UNSEEN_SHARE, _MOST_SHARE = 0.002, 0.6
 
 # A word keeps its split against a bound stem that is up to this many times as frequent.
@@ -46,14 +48,17 @@ _Rivals = dict[Lexeme, bool]
 def settle_homographs(
     lexicon: Lexemes,
     frames: Frames,
-    rows: Iterable[Inflection],
+    rows: Collection[Inflection],
     roots: Collection[str],
     usage: Usage,
 ) -> None:
     """Lemmas first, since a lexeme that has lost its lemma has little claim to other forms."""
-    lost = _restore_lemmas(lexicon)
+    lost, is_doubted = _restore_lemmas(lexicon), lexicon.paradigms.grammar.doubtful_lemmas
+    makers = _makers_of_lone_lemmas(lexicon) if is_doubted else []
     contest = _Contest(lexicon)
     rivals = _rivals(lexicon, frames, rows, contest.families)
+    for word, lexeme in makers:
+        rivals.setdefault(word, {})[lexeme] = True
     for word, lexeme in lost.items():
         rivals.setdefault(word, {})[lexeme] = True
     words = sorted(rivals, key=lambda word: (-lexicon.frequencies[word], word))
@@ -66,6 +71,33 @@ def settle_homographs(
         if lexicon.readings[word].lemma != word:
             contest.settle_form(word, rivals[word])
     contest.free_outliers(usage.frequencies.capital_share)
+    if is_doubted:
+        contest.free_lookalikes({row.word for row in rows if row.word != row.lemma})
+
+
+def _makers_of_lone_lemmas(lexicon: Lexemes) -> list[tuple[str, Lexeme]]:
+    """Each lemma without forms, with each lexeme of which the grammar makes it.
+
+    Such lemmas join the first word class, so that they may be found to have forms too.
+    """
+    paradigms, readings = lexicon.paradigms, lexicon.readings
+    first_part = next(iter(paradigms.parts))
+    for word, lexeme in readings.items():
+        if lexeme == (word, UNINFLECTED):
+            readings[word] = Lexeme(word, first_part)
+    sizes, by_stem = Counter(readings.values()), defaultdict(list)
+    for lexeme in sorted(sizes):
+        for stem in paradigms.written_stems(lexeme):
+            by_stem[stem].append(lexeme)
+    lone = (each.lemma for each, size in sizes.items() if size == 1 and each.lemma in readings)
+    return [
+        (word, lexeme)
+        for word in sorted(lone)
+        for start, end in combinations(range(len(word) + 1), 2)
+        if _SHORTEST_MAKER <= end - start < len(word)
+        for lexeme in by_stem.get(word[start:end], ())
+        if lexeme.lemma != word and paradigms.affixes(word, lexeme)
+    ]
 
 
 def _restore_lemmas(lexicon: Lexemes) -> dict[str, Lexeme]:
@@ -163,6 +195,21 @@ class _Contest:
             may_be_name = word.islower() and capital_share(word) >= LISTED_NAME_SHARE
             excess = _NAME_EXCESS if may_be_name else _OUTLIER_EXCESS
             if self._slot(word, lexeme) and seen > excess * self._expected(word, lexeme):
+                self._move(word, Lexeme(word, UNINFLECTED))
+
+    def free_lookalikes(self, listed: Collection[str]) -> None:
+        """Without capitals to go by, a name shows only by being too frequent for a form."""
+        forms = [
+            (word, lexeme, bool(affixes.prefixes))
+            for word, lexeme in sorted(self._lexicon.readings.items())
+            if word != lexeme.lemma and (affixes := self._paradigms.affixes(word, lexeme))
+        ]
+        # A first letter says too little, unless the lexeme is known to take prefixes.
+        prefixed = {lexeme for word, lexeme, has_prefix in forms if has_prefix and word in listed}
+        for word, lexeme, has_prefix in forms:
+            expected = self._expected(word, lexeme) * self._plainness(word, lexeme)
+            is_likely = self._lexicon.frequencies[word] <= _LOOKALIKE_EXCESS * expected
+            if word not in listed and not (is_likely and (lexeme in prefixed or not has_prefix)):
                 self._move(word, Lexeme(word, UNINFLECTED))
 
     def _plainness(self, word: str, lexeme: Lexeme) -> float:

@@ -7,11 +7,12 @@ Readings and forecasts are refined in turns (expectation maximisation).
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from morphpiece.core.morphemes import bare
 from morphpiece.io.progress import track
 from morphpiece.table.clitics import Peeling
 
@@ -27,8 +28,12 @@ _MOST_SHARE = 0.7
 # A word is a host in its own right if it is over 1/x times as frequent as other readings foretell.
 _UNLISTED, _LISTED_ALONE, _LISTED_WITH_FORMS = 0.003, 0.01, 0.1
 _BELIEVED = 0.5
+_SHORT, _SHORT_LETTERS = 0.04, 5
+"""A short name, such as Arabic `كيم`, is easily spelled like a clitic and a word."""
 _UNLISTED_HOST_ODDS = 0.3
 _SHORTEST_LISTED, _SHORTEST_UNLISTED = 2, 3
+_TELLING_FRONT, _TELLING_HOST, _TELLING_SHARE = 2, 4, 0.05
+"""An unlisted word is not so many letters of clitics and of a host in use by chance."""
 _KEPT_FOR_OTHERS = 0.25
 """A word stays whole if it is this often a host in others, for a stem has the same ids alone."""
 
@@ -38,6 +43,7 @@ class Hosts:
     peeled: dict[str, Peeling]
     shares: dict[str, float]
     """How frequent each other word is, with and without clitics."""
+    nouns: set[str] = field(default_factory=set)
 
 
 def find_hosts(
@@ -48,6 +54,7 @@ def find_hosts(
     whole: Collection[str],
     known: Collection[str],
     believed: Collection[str],
+    inflections: frozenset[str],
 ) -> Hosts:
     """`lemmas` has the listed hosts.
 
@@ -58,21 +65,31 @@ def find_hosts(
     def is_host(text: str) -> bool:
         if text in lemmas or text in whole:
             return len(text) >= _SHORTEST_LISTED
-        return len(text) >= _SHORTEST_UNLISTED and text in shares and text not in known
+        return len(text) >= _SHORTEST_UNLISTED and text in shares and text not in sure
 
-    words, readings = list(shares), []
+    def is_no_chance(word: str, each: Peeling) -> bool:
+        front = "".join(map(bare, each.before))
+        is_used = each.host in lemmas or shares.get(each.host, 0) >= _TELLING_SHARE * shares[word]
+        return is_used and len(front) >= _TELLING_FRONT and len(each.host) >= _TELLING_HOST
+
+    words, readings, sure = list(shares), [], set(known)
+    # A host is shorter than its word, so it is settled first.
+    words.sort(key=len)
     for number, word in enumerate(track(words, "Finding clitics", len(words))):
         found = [] if word in whole else [each for each in peelings(word) if is_host(each.host)]
-        if not (found and word in known):
+        if word not in lemmas and any(is_no_chance(word, each) for each in found):
+            sure.add(word)
+        if not (found and word in sure):
             readings.append((number, Peeling((), word, ())))
         readings += [(number, each) for each in found]
     if not readings:
         return Hosts({}, {})
-    model = _Model(shares, readings, lemmas, believed)
+    model = _Model({word: shares[word] for word in words}, readings, lemmas, believed)
     for _ in track(range(_ROUNDS), "Weighing clitics", _ROUNDS):
         model.refine()
     peeled, totals = {}, dict.fromkeys(words, 0.0)
-    for at in model.best_readings():
+    is_form = [not each.before and inflections.issuperset(each.after) for _, each in readings]
+    for at in model.best_readings(np.array(is_form)):
         number, reading = readings[at]
         totals[reading.host] = totals.get(reading.host, 0.0) + shares[words[number]]
         if reading.before or reading.after:
@@ -104,6 +121,8 @@ class _Model:
         listed = np.array([host in lemmas for host in hosts])[self._host]
         has_forms = (np.bincount(self._lexeme) > 1)[self._lexeme][self._host]
         own = np.where(has_forms, _LISTED_WITH_FORMS, np.where(listed, _LISTED_ALONE, _UNLISTED))
+        is_short = np.array([len(host) <= _SHORT_LETTERS for host in hosts])[self._host]
+        own[is_short & ~listed] = _SHORT
         own[np.array([host in believed for host in hosts])[self._host]] = _BELIEVED
         self._own = own * self._seen * self._is_bare
         self._odds = np.where(listed | self._is_bare, 1.0, _UNLISTED_HOST_ODDS)
@@ -134,12 +153,11 @@ class _Model:
         biased = np.bincount(self._judged, values[self._witness])
         return np.asarray(np.maximum(np.bincount(self._host, values)[self._host] - biased, 0))
 
-    def best_readings(self) -> list[int]:
-        """One for each word. No host among them is itself split."""
-        counts, bare = self._counts.copy(), self._is_bare
-        counts[bare & (self._of_witnesses(counts) > _KEPT_FOR_OTHERS * self._seen)] = np.inf
-        is_split = bare.copy()
-        is_split[self._largest(counts)] = False
+    def best_readings(self, is_form: NDArray[np.bool_]) -> list[int]:
+        """One for each word. No host among them has clitics itself, unless they may inflect."""
+        counts, is_bare = self._counts.copy(), self._is_bare
+        counts[is_bare & (self._of_witnesses(counts) > _KEPT_FOR_OTHERS * self._seen)] = np.inf
+        is_split = is_bare & ~is_form[self._largest(counts)][self._word]
         counts[np.isin(self._host, self._host[is_split])] = -1
         return [at for at in self._largest(counts).tolist() if counts[at] >= 0]
 

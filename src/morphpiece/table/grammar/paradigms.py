@@ -216,6 +216,11 @@ class Paradigms:
             return lexeme.lemma
         return self.grammar.stems.get(lexeme.lemma) or self.base(lexeme)
 
+    def written_stems(self, lexeme: Lexeme) -> set[str]:
+        """Each way to write the base in a form."""
+        base, names = self.lower(self.base(lexeme)), self._paradigms.get(lexeme.part, ())
+        return {stem for name in names for stem in self.suffixes.stems(base, name)}
+
     def _regular_affixes(self, word: str, lexeme: Lexeme, base: str = "") -> Affixes | None:
         """The simplest way in which the grammar makes `word` of `lexeme`."""
         base = self.lower(base or self.base(lexeme))

@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from morphpiece.bundled import bundled_grammars, english_name
+from morphpiece.core.morphemes import bare
 from morphpiece.errors import MorphPieceError
 from morphpiece.io.files import StrPath
 from morphpiece.io.settings import checked, choices, mistake, parse_toml, read_text
@@ -148,8 +149,11 @@ def _seam(text: str) -> Seam:
 
 def _split(text: str) -> tuple[str, tuple[str, ...]]:
     word, _, chain = text.rpartition("=")
-    stem, *suffixes = _chain(chain)
-    return _letters(word or chain.replace("+", "")), (stem, *(f"#{each}" for each in suffixes))
+    front, _, rest = chain.rpartition("#+")
+    prefixes = [f"{_letters(each)}#" for each in front.split("#+")] if front else []
+    stem, *suffixes = _chain(rest)
+    morphemes = (*prefixes, stem, *(f"#{each}" for each in suffixes))
+    return _letters(word or "".join(map(bare, morphemes))), morphemes
 
 
 def _marked(text: str) -> str:

@@ -23,7 +23,8 @@ LICENCES = {
 }
 
 # wordfreq also lists numbers, with their digits zeroed, and emoji.
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['·\u200c\u200d]\p{L}[\p{L}\p{M}]*)*")
+_LINK = r"['·\u200c\u200d]|(?<=\p{Hebrew})[\"׳״]"
+_WORD = regex.compile(rf"\p{{L}}[\p{{L}}\p{{M}}]*(?:(?:{_LINK})\p{{L}}[\p{{L}}\p{{M}}]*)*")
 _CURLED = regex.compile("[\u02bc\u2018-\u201b]")
 _WORDS_COUNTED = 1e9
 _LONG_LISTS = "ca cs de en es fi fr it nb nl pl pt sv".split()
