@@ -86,21 +86,25 @@ def lemmas(context: Workspace) -> Iterator[tuple[str, str]]:
         )
         forms[max(ranked, default=(own,))[-1]] |= words
     yield "lemma", "form"
-    yield from _rows(forms, context)
+    yield from _rows(forms, paradigms, context)
 
 
-def _rows(forms: Mapping[Lexeme, set[str]], context: Workspace) -> Iterator[tuple[str, str]]:
-    """A function word or a corrected one is no form of what the dictionary can make it of."""
+def _rows(
+    forms: Mapping[Lexeme, set[str]], paradigms: Paradigms, context: Workspace
+) -> Iterator[tuple[str, str]]:
+    """A function word is no lemma's form, and a corrected word is a form of its own stem alone."""
     particles = function_words(context.language)
-    settled = particles | read_overrides(context.recipe.overrides).entries.keys()
+    corrected = read_overrides(context.recipe.overrides).entries
     yield from ((word, word) for word in sorted(particles))
-    for (lemma, part), words in sorted(forms.items()):
+    for lexeme, words in sorted(forms.items()):
+        lemma, base = lexeme.lemma, paradigms.base(lexeme)
         is_used = any(map(context.frequencies.of, words)) or ("'" in lemma and lemma.islower())
         for word in sorted(words) if is_used and lemma.lower() not in particles else ():
-            is_reflexive = part == "verb" and word.endswith(_REFLEXIVE)
+            is_reflexive = lexeme.part == "verb" and word.endswith(_REFLEXIVE)
             own = re.sub("ць$", "цца", lemma) if is_reflexive else lemma
-            if word.lower() not in settled:
-                yield from ((own, each) for each in _spellings(word) if each not in settled)
+            is_own = word not in corrected or base in corrected[word].morphemes
+            if is_own and word.lower() not in particles:
+                yield from ((own, each) for each in _spellings(word) if each not in particles)
 
 
 def _lexeme(headword: str, flags: set[str]) -> Lexeme | None:
