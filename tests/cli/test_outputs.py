@@ -113,7 +113,8 @@ def test_a_bundled_file_is_safe():
     "line",
     [
         "encode -m english -i in/a.txt >> in/a.txt",
-        "encode -m english < in/a.txt >> in/a.txt",
+        # On Windows, the shell itself refuses this one.
+        pytest.param("encode -m english < in/a.txt >> in/a.txt", marks=needs_posix),
         "encode -m english -i in/a.txt 2>> in/a.txt",
         "table missing t.db in >> in/a.txt",
         "segment -m english --write-vocabulary in/a.txt < in/a.txt",

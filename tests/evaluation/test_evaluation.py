@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import sys
 from html.parser import HTMLParser
 from itertools import permutations
@@ -127,6 +128,7 @@ def test_compare_writes_one_page_in_which_text_stays_text(small_file, write, tmp
     other = tokenizers.ByteLevelBPETokenizer()
     other.train_from_iterator(LINES, show_progress=False)
     attack = '<script>alert("x")</script> blogging cats'
+    name = "&lt;i&gt;.model" if os.name == "nt" else "<i>.model"  # Windows allows no < in a name
     arguments = [
         *(
             "compare",
@@ -136,7 +138,7 @@ def test_compare_writes_one_page_in_which_text_stays_text(small_file, write, tmp
         "--baselines=all",
         *(
             "--with",
-            write(model.getvalue(), "<i>.model"),
+            write(model.getvalue(), name),
             "--with",
             write(other.to_str(), "t.json"),
         ),
@@ -147,7 +149,7 @@ def test_compare_writes_one_page_in_which_text_stays_text(small_file, write, tmp
     page = Page((tmp_path / "page.html").read_text("utf-8"))
     for expected in (
         attack,
-        "<i>.model",
+        name,
         "t.json",
         "Morfessor",
         "WordPiece",
