@@ -8,7 +8,7 @@ import pytest
 from conftest import FIXTURES, command
 from morphpiece import MorphPieceError, MorphTable, Tokenizer, bundled, languages, load
 
-SECOND_BUILDS = "cat ces deu eng fin fra hbs hun ita mon pol por rus spa swe tur".split()
+SECOND_BUILDS = "cat ces deu eng fas fin fra hbs hun ita mon pol por rus spa swe tur".split()
 
 
 @pytest.mark.parametrize(
