@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from conftest import on_python
+from conftest import FIXTURES, on_python
 from morphpiece import Analyzer, MorphPieceError, MorphTable, Tokenizer, recipes
 from morphpiece.search import Terms
 from morphpiece.table.grammar.reading import read_grammar
@@ -133,6 +133,7 @@ def test_every_copy_of_a_table_keeps_its_clitics(build, tmp_path):
     build().save(path := tmp_path / "table.db")
     copies = [
         MorphTable.load(path),
+        MorphTable.load(FIXTURES / "table-v2.db"),
         pickle.loads(pickle.dumps(build())),
         build(max_entries=15),
         build(None, source=path),
