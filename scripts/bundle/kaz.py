@@ -17,6 +17,8 @@ _VERBAL = {"participle", "infinitive", "past", "converb", "third_person", "later
 _OF_A_STEM = "лар лер дар дер тар тер ға ге қа ке сы сі".split()
 # These start with a linking vowel after a consonant.
 _LINKED = {"converb", "infinitive", "voice"}
+# Other pairs of letters are syllables that the lists have by mistake.
+_STEM = re.compile("...+|[аәеоөұүыі].|.[уи]|[джн]е")
 _PRODUCTIVE = {"voice", "derived"}
 
 
@@ -28,7 +30,8 @@ def segmentations(context: Workspace) -> Iterator[Row]:
     words = {word for word in listed if reader.grammar.word.fullmatch(word)}
     words = {word for word in words if word.islower() or word.istitle()}
     attested = {*words, *reader.used}
-    verbs = set(_verb_stems(words, attested))
+    words = set(filter(_STEM.fullmatch, words))
+    verbs = set(filter(_STEM.fullmatch, _verb_stems(words, attested)))
     lemmas = [Lemma(stem, "verb") for stem in sorted(verbs)]
     lemmas += [Lemma(word, "noun") for word in sorted(words)]
     index = reader.index(lemmas)
