@@ -1,3 +1,4 @@
+import os
 import pickle
 import re
 import subprocess
@@ -60,6 +61,7 @@ def test_vectorizers(german, kind):
     assert len(pickle.dumps(vectorizer)) < 10_000
 
 
+@pytest.mark.skipif("WINEPREFIX" in os.environ, reason="under wine, any such fit hangs")
 def test_a_pipeline_is_fitted_in_other_processes(small):
     """Each fold is tested on forms that it never saw, and comes back as a pickle."""
     texts, labels = ["cat", "walked", "Cats", "walking"], [0, 1, 0, 1]
