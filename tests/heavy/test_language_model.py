@@ -2,6 +2,7 @@ import copy
 import itertools
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from click.testing import CliRunner
 from bench.experiments.arms import ARMS, Arm
 from bench.experiments.learner import UNSCORED
 from bench.experiments.ngrams import shared_ngrams
-from bench.experiments.text import Corpus, encoded
+from bench.experiments.text import Corpus, encoded, summary
 from bench.experiments.text_run import Settings, TextRun, bits_per_byte, scoring_windows
 from conftest import DATA
 from language_model import main
@@ -98,3 +99,18 @@ def test_the_experiment_runs_every_arm_and_resumes(english_table, write, tmp_pat
     assert first.stdout == second.stdout and first.stdout.count(" ± ") == 2 * len(ARMS)
     assert len(list((tmp_path / "runs").iterdir())) == 2 * len(ARMS)
     assert (tmp_path / "c.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_summary_has_both_gaps_and_a_dash_for_a_missing_arm():
+    def experiment(**scores):
+        runs = {
+            label: [{"equal_steps": steps, "equal_text": text}]
+            for label, (steps, text) in scores.items()
+        }
+        return SimpleNamespace(results=lambda: runs)
+
+    table = summary({"a": experiment(bpe=(2, 2), ours=(1.9, 1.8)), "b": experiment(bpe=(3, 3))})
+    assert table.splitlines()[2:] == [
+        "| bpe | 2.000 | 3.000 |",
+        "| ours | 1.900 (−5.0%, −10.0%) | – |",
+    ]
