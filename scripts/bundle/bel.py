@@ -58,12 +58,13 @@ def lemmas(context: Workspace) -> Iterator[tuple[str, str]]:
     forms: defaultdict[Lexeme, set[str]] = defaultdict(set)
     orphans = []
     for line, words in groups.items():
-        headword, _, flags = lines[line - 1].partition("/")
+        headword, _, letters = lines[line - 1].partition("/")
+        flags = set(letters)
         if context.grammar.word.fullmatch(headword):
-            if lexeme := _lexeme(_with_u(headword), set(flags)):
+            if lexeme := _lexeme(_with_u(headword), flags):
                 forms[lexeme] |= words
             else:
-                orphans.append((_with_u(headword), set(flags), words))
+                orphans.append((_with_u(headword), flags, words))
     # A word with a changing stem has its lemma on a line of its own.
     bare = [
         Lexeme(word, part)
