@@ -95,7 +95,7 @@ static void work(Job *job, Encoder *encoder, bool gathers) {
             if (gathers) gather(job);
         }
     }
-    put_cache_down(encoder);
+    release_cache(&encoder->hold);
 }
 
 static void work_on_thread(void *context) {
@@ -128,7 +128,7 @@ static bool start_worker(Job *job, Worker *worker, bool on_this_thread) {
     memset(encoder, 0, offsetof(Encoder, lattice));
     encoder->model = job->batch->model;
     encoder->keeper = job->batch->keeper;
-    encoder->cache = take_cache(encoder->keeper, NULL, job->batch->length);
+    take_cache(encoder->keeper, &encoder->hold, job->batch->length);
     encoder->should_stop = on_this_thread ? has_failed_or_is_interrupted : has_failed;
     encoder->context = job;
     *worker = (Worker){.job = job, .encoder = encoder};

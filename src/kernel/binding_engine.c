@@ -77,11 +77,11 @@ static void engine_free(PyObject *object) {
         Py_XDECREF(self->names[at]);
     }
     if (self->encoder) {
-        put_cache_down(self->encoder);
+        release_cache(&self->encoder->hold);
         buffer_free(&self->encoder->ids);
         buffer_free(&self->encoder->utf8);
     }
-    release_cache(self->keeper.current);
+    keeper_stop(&self->keeper);
     pool_free(&self->pool);
     free_object(object);
 }
@@ -138,7 +138,7 @@ static bool run_without_gil(Engine *self, Batch *batch) {
     for (size_t at = 0; at < batch->count; at++) {
         if (batch->parts[at].encoding != ONE_ID) batch->length += batch->parts[at].length;
     }
-    put_cache_down(self->encoder);
+    release_cache(&self->encoder->hold);
     batch->keeper = &self->keeper;
     PyThreadState *thread = PyEval_SaveThread();
     batch->model = &self->model;
@@ -378,16 +378,16 @@ static PyObject *engine_name(PyObject *Py_UNUSED(self), void *Py_UNUSED(closure)
     return PyUnicode_FromString("c");
 }
 
-static PyMethodDef engine_methods[] = {{"encode", engine_encode, METH_O, NULL},
-                                       {"encode_batch", engine_encode_batch, METH_VARARGS, NULL},
-                                       {"sample", engine_sample, METH_VARARGS, NULL},
-                                       {"decode", engine_decode, METH_VARARGS, NULL},
-                                       {"spans", engine_spans, METH_VARARGS, NULL},
-                                       {"analyze", (PyCFunction)(void (*)(void))engine_analyze,
-                                        METH_FASTCALL, NULL},
-                                       {"read", engine_read, METH_O, NULL},
-                                       {"remembers", engine_remembers, METH_O, NULL},
-                                       {0}};
+static PyMethodDef engine_methods[] = {
+    {"encode", engine_encode, METH_O, NULL},
+    {"encode_batch", engine_encode_batch, METH_VARARGS, NULL},
+    {"sample", engine_sample, METH_VARARGS, NULL},
+    {"decode", engine_decode, METH_VARARGS, NULL},
+    {"spans", engine_spans, METH_VARARGS, NULL},
+    {"analyze", (PyCFunction)(void (*)(void))engine_analyze, METH_FASTCALL, NULL},
+    {"read", engine_read, METH_O, NULL},
+    {"remembers", engine_remembers, METH_O, NULL},
+    {0}};
 
 PyType_Spec engine_spec = {
     .name = "morphpiece._kernel.Engine",

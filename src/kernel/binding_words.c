@@ -118,8 +118,9 @@ PyObject *engine_remembers(PyObject *object, PyObject *argument) {
     uint8_t bytes[MAX_WORD_BYTES + PADDING] = {0};
     Text word;
     if (!parse_word(argument, bytes, &word)) return NULL;
-    Cache *cache = take_cache(&((Engine *)object)->keeper, NULL, 0);
-    bool found = cache_find(cache, STEM, word);
-    release_cache(cache);
+    Hold hold = {0};
+    take_cache(&((Engine *)object)->keeper, &hold, 0);
+    bool found = cache_find(hold.cache, cache_key(STEM, word), word);
+    release_cache(&hold);
     return PyBool_FromLong(found);
 }

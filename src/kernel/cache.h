@@ -1,49 +1,60 @@
 /* The ids of chunks and units that were met before. All threads share it, without locks.
  *
- * A slot is written once, and does not change while a thread uses the cache: see keeper.h.
+ * Slots lie in the order of their coming, so the frequent words are close together, and new ones
+ * touch few fresh pages. A small index finds them. A slot is written before the index names it, and
+ * does not change while a thread uses the cache: see keeper.h.
  */
 #pragma once
 
 #include "base.h"
 
 enum { SHORT_KEY_BYTES = 15, MAX_CACHED_BYTES = 64, INLINE_IDS = 7, MAX_PROBES = 32 };
+enum { ENTRIES_PER_SLOT = 2 }; /* of the index */
 
-/* A slot's `state` is 0, CLAIMED, or READY with these fields. */
+/* A slot's `state` is 0, or READY with these fields. */
 enum {
     COUNT_MASK = 7,
     TAKES_SHIFT = 3,
     FOLLOWS_SHIFT = 6,
-    CLAIMED = 1 << 13,
-    READY = 1 << 14,
-    INLINE_SHIFT = 15,
-    INLINE = 1 << INLINE_SHIFT,
+    READY = 1 << 13,
+    INLINE = 1 << 14, /* its ids fit in it */
+    PLAIN = 1 << 15,  /* and so does its text */
 };
 
 typedef struct {
     uint64_t low, high;
 } Key;
 
+/* A long text, and then ids that are too many or too large, spill over the slots after it. */
 typedef struct {
     Key key;
-    uint16_t ids[INLINE_IDS]; /* unless INLINE: their count, and their place in the spill area */
+    uint16_t ids[INLINE_IDS]; /* unless INLINE, their count */
     uint16_t state;
 } Slot;
 
 static_assert(sizeof(Slot) == 32, "a slot never straddles two cache lines");
 static_assert((int)INLINE_IDS <= COUNT_MASK, "a slot's state counts its ids");
 
+/* A key's hash: its home in the index, above 32 further bits. */
+typedef uint64_t Spot;
+
 typedef struct {
-    Slot *slots;
+    Slot *slots;     /* the first is never used */
+    uint32_t *index; /* each entry is 0, or a slot's number below some of its spot's further bits */
     unsigned shift;
     size_t capacity, room; /* in slots: what it uses, and what it has addresses for */
-    uint32_t *spill;       /* long keys, and ids that are too many or too large for a slot */
-    size_t spill_capacity;
-    uint8_t *uses; /* if given: by home, how many of a sample of the lookups went there */
+    uint8_t *uses;         /* if given: by slot, how many of a sample of the lookups found it */
     bool is_full;
     size_t users;   /* the keeper's, under its lock */
-    char apart[64]; /* the counters below are written often, and the fields above only read */
-    size_t filled, spilled;
+    char apart[64]; /* the counter below is written often, and the fields above only read */
+    size_t taken;
 } Cache;
+
+/* One thread's hold on a cache, with the slots that it alone may fill. */
+typedef struct {
+    Cache *cache;
+    size_t next, end;
+} Hold;
 
 /* Of 2 ** `bits` slots and with room for 2 ** `room_bits`, or NULL. */
 Cache *cache_new(unsigned bits, unsigned room_bits);
@@ -55,16 +66,17 @@ size_t cache_bytes(unsigned bits);
 /* Without the memory for it, uses are not counted. */
 void cache_count_uses(Cache *cache);
 
-/* Growing within its room takes half as many fresh pages as a copy does. */
-void cache_double(Cache *cache);
+/* Within its room, only the index is made again. */
+void cache_grow(Cache *cache, unsigned bits);
 
 /* Fills a new cache: with all of `old`, or if that counts uses, the most used. */
 void cache_carry_over(const Cache *old, Cache *cache);
 
 /* Copies the ids in the slot that was found for `text`, and returns their end. */
-uint32_t *copy_spilled_ids(const Cache *cache, const Slot *slot, Text text, uint32_t *out);
-void cache_put(Cache *cache, Kind kind, Text text, const uint32_t *ids, size_t count,
+uint32_t *copy_spilled_ids(const Slot *slot, Text text, uint32_t *out);
+void cache_put(Hold *hold, Kind kind, Text text, const uint32_t *ids, size_t count,
                unsigned spacing);
+void return_unused_slots(const Hold *hold);
 
 /* For each size of a short text: which bits of sixteen bytes it has, and its size in their place.
  */
@@ -74,6 +86,7 @@ static inline unsigned spacing_of(unsigned takes, unsigned follows) {
     return takes << TAKES_SHIFT | follows << FOLLOWS_SHIFT;
 }
 
+/* A long text's key is only a hash of it. */
 static inline Key cache_key(Kind kind, Text text) {
     uint64_t top = (uint64_t)kind << 60;
     if (UNLIKELY(text.size > SHORT_KEY_BYTES)) {
@@ -84,15 +97,33 @@ static inline Key cache_key(Kind kind, Text text) {
                  (load_word(text.bytes + 8) & HIGH_MASKS[text.size]) | SIZE_BITS[text.size] | top};
 }
 
-static inline size_t home_of(const Cache *cache, Key key) {
+static inline Spot spot_of(const Cache *cache, Key key) {
     return (key.low * 0x9E3779B97F4A7C15u + key.high * 0xD6E8FEB86659FD93u) >> cache->shift;
 }
 
-static inline unsigned state_of(const Slot *slot) {
-    return __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE);
+static inline uint32_t *home_of(const Cache *cache, Spot spot) { return &cache->index[spot >> 32]; }
+
+static inline uint32_t *probe_at(const Cache *cache, Spot spot, size_t probe) {
+    return &cache->index[((spot >> 32) + probe) & (ENTRIES_PER_SLOT * cache->capacity - 1)];
+}
+
+static inline uint32_t read_entry(const uint32_t *entry) {
+    return __atomic_load_n(entry, __ATOMIC_ACQUIRE);
+}
+
+static inline bool entry_fits(const Cache *cache, uint32_t entry, Spot spot) {
+    return (entry ^ (uint32_t)spot) < cache->capacity;
+}
+
+static inline const Slot *slot_of(const Cache *cache, uint32_t entry) {
+    return &cache->slots[entry & (cache->capacity - 1)];
 }
 
 static inline bool same_key(Key a, Key b) { return ((a.low ^ b.low) | (a.high ^ b.high)) == 0; }
+
+static inline size_t taken_slots(const Cache *cache) {
+    return __atomic_load_n(&cache->taken, __ATOMIC_RELAXED);
+}
 
 static inline bool is_full(const Cache *cache) {
     return __atomic_load_n(&cache->is_full, __ATOMIC_RELAXED);
@@ -103,39 +134,35 @@ static inline void mark_full(Cache *cache) {
 }
 
 /* Two threads may lose a count between them, which does no harm. */
-static inline void count_use(const Cache *cache, const Slot *home) {
-    uint8_t *uses = &cache->uses[home - cache->slots];
+static inline void count_use(const Cache *cache, const Slot *slot) {
+    uint8_t *uses = &cache->uses[slot - cache->slots];
     uint8_t count = __atomic_load_n(uses, __ATOMIC_RELAXED);
     if (count < UINT8_MAX) __atomic_store_n(uses, count + 1, __ATOMIC_RELAXED);
 }
 
-/* The first slot with the key, or NULL. A long text's key is only a hash of it. */
-static inline const Slot *cache_guess(const Cache *cache, Key key) {
-    size_t home = home_of(cache, key);
-    for (size_t probe = 0; probe < MAX_PROBES; probe++) {
-        const Slot *slot = &cache->slots[(home + probe) & (cache->capacity - 1)];
-        unsigned state = state_of(slot);
-        if (!state) break;
-        if (state & READY && same_key(slot->key, key)) return slot;
+/* The slot that is likely to have the spot's key, or NULL. It reads only the index. */
+static inline const Slot *cache_guess(const Cache *cache, Spot spot) {
+    uint32_t entry;
+    for (size_t at = 0; at < MAX_PROBES && (entry = read_entry(probe_at(cache, spot, at))); at++) {
+        if (entry_fits(cache, entry, spot)) return slot_of(cache, entry);
     }
     return NULL;
 }
 
-static inline const uint32_t *record_of(const Cache *cache, const Slot *slot) {
-    assert((state_of(slot) & (READY | INLINE)) == READY);
-    return cache->spill + ((size_t)slot->ids[1] << 16 | slot->ids[2]);
-}
-
-/* Whether the slot that was guessed for the text is its own. */
-static inline bool slot_holds(const Cache *cache, const Slot *slot, Text text) {
-    return text.size <= SHORT_KEY_BYTES ||
-           same_long_bytes((const uint8_t *)record_of(cache, slot), text);
+static inline bool slot_holds(const Slot *slot, Key key, Text text) {
+    return same_key(slot->key, key) &&
+           (text.size <= SHORT_KEY_BYTES || same_long_bytes((const uint8_t *)(slot + 1), text));
 }
 
 /* The text's slot, or NULL. */
-static inline const Slot *cache_find(const Cache *cache, Kind kind, Text text) {
-    const Slot *slot = cache_guess(cache, cache_key(kind, text));
-    return slot && slot_holds(cache, slot, text) ? slot : NULL;
+static inline const Slot *cache_find(const Cache *cache, Key key, Text text) {
+    Spot spot = spot_of(cache, key);
+    uint32_t entry;
+    for (size_t at = 0; at < MAX_PROBES && (entry = read_entry(probe_at(cache, spot, at))); at++) {
+        if (entry_fits(cache, entry, spot) && slot_holds(slot_of(cache, entry), key, text))
+            return slot_of(cache, entry);
+    }
+    return NULL;
 }
 
 /* Always writes eight values, which is one instruction or two. */

@@ -12,7 +12,7 @@ typedef struct {
     bool (*should_stop)(void *); /* asked now and then, if given */
     void *context;
 
-    Cache *cache;
+    Hold hold; /* an idle encoder should hold no cache, which would outlive its replacement */
     Buffer ids, utf8;
     size_t unasked_bytes;
     bool has_surrogates, spaced;
@@ -23,8 +23,6 @@ typedef struct {
 /* Appends to `encoder->ids`. False if memory ran out or it was told to stop. */
 bool encode_part(Encoder *encoder, Part part);
 
-/* An idle encoder should hold no cache, which would outlive its replacement. */
-void put_cache_down(Encoder *encoder);
 void encoder_free(Encoder *encoder);
 
 static inline size_t id_count(const Buffer *ids) { return ids->size / sizeof(uint32_t); }

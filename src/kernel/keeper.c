@@ -4,15 +4,15 @@
 
 enum {
     LEAST_BITS = 10,
-    FIRST_BITS = MORPHPIECE_SANITIZE ? LEAST_BITS : 17,
-    MOST_GUESSED_BITS = MORPHPIECE_SANITIZE ? 12 : 21,
+    FIRST_BITS = MORPHPIECE_SANITIZE ? LEAST_BITS : 16,
+    MOST_GUESSED_BITS = MORPHPIECE_SANITIZE ? 12 : 20,
     MOST_BITS = 28,
     ROOM_BITS = MORPHPIECE_SANITIZE ? 2 : 4, /* how often a replacement can double where it lies */
-    INPUT_BYTES_PER_SLOT = 10,
-    SLOTS_PER_ROOT_OF_BYTES = 100,
+    INPUT_BYTES_PER_SLOT = 16,
+    SLOTS_PER_ROOT_OF_BYTES = 64,
 };
 
-static unsigned bits_of(const Cache *cache) { return 64 - cache->shift; }
+static unsigned bits_of(const Cache *cache) { return (unsigned)__builtin_ctzll(cache->capacity); }
 
 static Cache *new_cache(const Keeper *keeper, unsigned bits, unsigned room_bits) {
     Cache *cache = cache_new(bits, MIN(bits + room_bits, keeper->most_bits));
@@ -23,7 +23,7 @@ static Cache *new_cache(const Keeper *keeper, unsigned bits, unsigned room_bits)
 }
 
 static void let_go(Cache *cache) {
-    if (cache && --cache->users == 0) cache_free(cache);
+    if (--cache->users == 0) cache_free(cache);
 }
 
 bool keeper_start(Keeper *keeper, size_t limit) {
@@ -32,6 +32,8 @@ bool keeper_start(Keeper *keeper, size_t limit) {
     keeper->most_bits = bits;
     return (keeper->current = new_cache(keeper, MIN(bits, FIRST_BITS), 0)) != NULL;
 }
+
+void keeper_stop(Keeper *keeper) { release_cache(&(Hold){.cache = keeper->current}); }
 
 /* New words come ever more slowly: in a long input, about as the square root of its size. */
 static bool would_fill(unsigned bits, size_t bytes) {
@@ -49,7 +51,7 @@ static unsigned wanted_bits(const Keeper *keeper, size_t bytes) {
 static void resize(Keeper *keeper, unsigned bits) {
     Cache *old = keeper->current, *cache;
     if (old->users == 1 && bits > bits_of(old) && (size_t)1 << bits <= old->room) {
-        while (bits_of(old) < bits) cache_double(old);
+        cache_grow(old, bits);
         if (bits == keeper->most_bits) cache_count_uses(old);
         return;
     }
@@ -61,20 +63,21 @@ static void resize(Keeper *keeper, unsigned bits) {
     let_go(old);
 }
 
-Cache *take_cache(Keeper *keeper, Cache *held, size_t bytes) {
+void take_cache(Keeper *keeper, Hold *hold, size_t bytes) {
+    release_cache(hold);
     take_lock();
-    let_go(held);
     unsigned bits = wanted_bits(keeper, bytes);
     if (bits != bits_of(keeper->current)) resize(keeper, bits);
-    Cache *cache = keeper->current;
-    cache->users++;
+    hold->cache = keeper->current;
+    hold->cache->users++;
     release_lock();
-    return cache;
 }
 
-void release_cache(Cache *held) {
-    if (!held) return;
+void release_cache(Hold *hold) {
+    if (!hold->cache) return;
+    return_unused_slots(hold);
     take_lock();
-    let_go(held);
+    let_go(hold->cache);
     release_lock();
+    *hold = (Hold){0};
 }

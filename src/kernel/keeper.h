@@ -1,4 +1,4 @@
-/* A tokenizer's cache over time. A full cache doubles where it lies, if it has room and no one is
+/* A tokenizer's cache over time. A full cache grows where it lies, if it has room and no one is
  * using it. Otherwise it is replaced: by a larger copy, or at the limit by a smaller one with the
  * words that were used most. Each lives on until its last user lets it go. */
 #pragma once
@@ -12,7 +12,8 @@ typedef struct {
 
 /* A cache and its replacement will take at most `limit` bytes. False if memory ran out. */
 bool keeper_start(Keeper *keeper, size_t limit);
+void keeper_stop(Keeper *keeper);
 
-/* Lets `held` go, if given, and returns the cache to use for an input of `bytes`. */
-Cache *take_cache(Keeper *keeper, Cache *held, size_t bytes);
-void release_cache(Cache *held);
+/* Trades what it holds, if anything, for the cache to use for an input of `bytes`. */
+void take_cache(Keeper *keeper, Hold *hold, size_t bytes);
+void release_cache(Hold *hold);

@@ -8,5 +8,5 @@
 enum { LEARNED_CHUNKS = 128 };
 
 /* Tells of each chunk whether its word is new. */
-void learn_words(const Model *model, Cache *cache, const Text *chunks, size_t count,
-                 Lattice *lattice, bool *is_new);
+void learn_words(const Model *model, Hold *hold, const Text *chunks, size_t count, Lattice *lattice,
+                 bool *is_new);

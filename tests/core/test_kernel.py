@@ -62,7 +62,7 @@ def test_a_cache_grows_within_a_call_and_keeps_short_and_long_words(small):
     assert growing.encode(" ".join(kept)) == expected
 
 
-def test_a_cache_that_doubles_where_it_lies_keeps_its_words(small):
+def test_a_cache_that_grows_where_it_lies_keeps_its_words(small):
     growing, words = reloaded(small), _new_words(400_000).split()
     for start in range(0, len(words), 20_000):
         growing.encode_batch([" ".join(words[start : start + 20_000])], threads=1)
