@@ -25,7 +25,7 @@ import gzip, sys
 lines = gzip.open(sys.argv[1], "rt", encoding="utf-8").read().splitlines()
 if sys.argv[2] == "morphpiece":
     from morphpiece import MorphTable, Tokenizer
-    Tokenizer.train(lines, table=MorphTable.from_pretrained("eng"))
+    Tokenizer.train(lines, table=MorphTable.from_pretrained("english"))
 else:
     from tokenizers import Tokenizer, models, pre_tokenizers, trainers
     bpe = Tokenizer(models.BPE())
@@ -64,18 +64,18 @@ def offsets(data: Path) -> None:
 
     _compare(
         f"`encode_with_offsets` of 30,000 sentences, against tokenizers {tokenizers.__version__}",
-        lambda: _calling(Tokenizer.from_pretrained("eng").encode_with_offsets, sentences),
+        lambda: _calling(Tokenizer.from_pretrained("english").encode_with_offsets, sentences),
         theirs,
     )
 
 
 def arrays(data: Path) -> None:
-    batch = Tokenizer.from_pretrained("eng").encode_batch(documents_of(data, "eng"))
+    batch = Tokenizer.from_pretrained("english").encode_batch(documents_of(data, "eng"))
     rows, lists = list(batch), batch.tolist()
     _compare(
         "`decode` of 20 MB as NumPy arrays, against lists",
-        lambda: _calling(Tokenizer.from_pretrained("eng").decode, rows),
-        lambda: _calling(Tokenizer.from_pretrained("eng").decode, lists),
+        lambda: _calling(Tokenizer.from_pretrained("english").decode, rows),
+        lambda: _calling(Tokenizer.from_pretrained("english").decode, lists),
     )
 
 
@@ -100,9 +100,9 @@ def preprocessing(data: Path) -> None:
             return _running(sys.executable, *command)
 
     for title, language, documents in (
-        ("20 MB of English", "eng", documents_of(data, "eng")),
-        ("200 MB of drawn English", "eng", sampled_documents("eng", 200)),
-        ("100 MB of drawn Finnish", "fin", sampled_documents("fin", 100)),
+        ("20 MB of English", "english", documents_of(data, "eng")),
+        ("200 MB of drawn English", "english", sampled_documents("eng", 200)),
+        ("100 MB of drawn Finnish", "finnish", sampled_documents("fin", 100)),
     ):
         with common.scratch() as folder:
             lines = (json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in documents)

@@ -22,8 +22,9 @@ from bench.common import heading, lines_of, row
 from bench.long_text import sampled_documents
 from bench.speed_worker import peak_megabytes
 from morphpiece import MorphPieceError, Tokenizer, languages
+from morphpiece.bundled import english_name
 
-ROUNDS = 5
+ROUNDS = 9
 
 _OURS, _FAST_PEERS = "morphpiece", ("gigatoken", "tokenizers")
 _DOCUMENT_BYTES = 4096
@@ -37,7 +38,9 @@ def _run(
     ours = library == _OURS
     python = sys.executable if ours else os.environ["PEERS_PYTHON"]
     model = (
-        language if ours else hf_hub_download(common.GPT2, "tokenizer.json", local_files_only=True)
+        english_name(language)
+        if ours
+        else hf_hub_download(common.GPT2, "tokenizer.json", local_files_only=True)
     )
     worker = Path(__file__).with_name("speed_worker.py")
     one_thread = {
@@ -69,8 +72,9 @@ def _rounds(runs: Sequence[tuple[str, str]], language: str, texts: list[str]) ->
 
 
 def _ratio(ours: Timings, theirs: Timings, measure: str) -> str:
-    ratios = (other[measure] / own[measure] for own, other in zip(ours, theirs, strict=True))
-    return f"{statistics.median(ratios):.2f}×"
+    """The median, and in brackets the worst round."""
+    ratios = [other[measure] / own[measure] for own, other in zip(ours, theirs, strict=True)]
+    return f"{statistics.median(ratios):.2f}× ({min(ratios):.2f})"
 
 
 def _median(timings: Timings, measure: str) -> float:
@@ -93,7 +97,7 @@ def _in_documents(text: list[str]) -> list[str]:
 
 
 def _check_ids(language: str, documents: list[str]) -> None:
-    kernel = Tokenizer.from_pretrained(language)
+    kernel = Tokenizer.from_pretrained(english_name(language))
     sample = documents[:: len(documents) // 8]
     expected = list(map(common.on_python_engine(kernel).encode, sample))
     if kernel.engine != "c" or kernel.encode_batch(sample).tolist() != expected:
@@ -102,36 +106,32 @@ def _check_ids(language: str, documents: list[str]) -> None:
         )
 
 
-def _passes(
-    title: str, language: str, documents: list[str], task: str, peers: Sequence[str]
-) -> None:
+def _passes(title: str, language: str, documents: list[str], task: str) -> None:
     _check_ids(language, documents)
     size = sum(len(document.encode()) for document in documents) / 1e6
-    ours, *others = _rounds([(name, task) for name in (_OURS, *peers)], language, documents)
-    peaks = (round(_median(each, "megabytes")) for each in (ours, others[0]))
-    speeds = (round(size / _median(ours, measure)) for measure in ("first", "second"))
-    ratios = (_ratio(ours, other, measure) for measure in ("first", "second") for other in others)
-    row(title, *speeds, *ratios, *peaks)
+    runs = [(name, task) for name in (_OURS, *_FAST_PEERS)]
+    ours, *others = _rounds(runs, language, documents)
+    row(
+        f"{size:.0f} MB of {title}",
+        round(size / _median(ours, "first")),
+        *(_ratio(ours, other, "first") for other in others),
+        _ratio(ours, others[0], "second"),
+        " / ".join(f"{_median(each, 'megabytes'):.0f}" for each in (ours, others[0])),
+    )
 
 
-def _passes_heading(peers: Sequence[str]) -> None:
-    ratios = (f"{which}, against {peer}" for which in ("first", "second") for peer in peers)
-    heading("text", "first pass, MB/s", "second, MB/s", *ratios, "peak MB", f"{peers[0]}'s")
+def _passes_heading() -> None:
+    against = [f"against {peer}" for peer in _FAST_PEERS]
+    peaks = f"peak MB, ours / {_FAST_PEERS[0]}'s"
+    heading("text", "first pass, MB/s", *against, f"second pass, {against[0]}", peaks)
 
 
 def batches(data: Path) -> None:
-    _passes_heading(_FAST_PEERS)
+    _passes_heading()
     for language in ("eng", "hun", "fin", "tur", "rus"):
-        _passes(language, language, documents_of(data, language), "batch", _FAST_PEERS)
-
-
-def real(data: Path) -> None:
-    """The second builds, on the longest real texts."""
+        _passes(english_name(language), language, documents_of(data, language), "batch")
     novels = lzma.decompress((data / "long/hun.txt.xz").read_bytes()).decode().split("\n")
-    _passes_heading(_FAST_PEERS)
-    _passes("21 MB of eng-v2", "eng-v2", documents_of(data, "eng"), "batch", _FAST_PEERS)
-    title = "100 MB of hun-v2, in calls of 2 MB"
-    _passes(title, "hun-v2", _in_documents(novels), "stream", _FAST_PEERS)
+    _passes("Hungarian novels, in calls of 2 MB", "hun", _in_documents(novels), "stream")
 
 
 def _new_words(documents: list[str], megabytes: float) -> int:
@@ -141,15 +141,15 @@ def _new_words(documents: list[str], megabytes: float) -> int:
 
 def long(data: Path) -> None:
     drawn = {"eng": sampled_documents("eng", 60), "fin": sampled_documents("fin", 100)}
-    _passes_heading(_FAST_PEERS)
+    _passes_heading()
     for title, language, documents, task in (
-        ("60 MB of eng", "eng", drawn["eng"], "batch"),
-        ("60 MB of eng, in calls of 2 MB", "eng", drawn["eng"], "stream"),
-        ("50 MB of fin", "fin", drawn["fin"][: len(drawn["fin"]) // 2], "batch"),
-        ("100 MB of fin", "fin", drawn["fin"], "batch"),
-        ("100 MB of fin, in calls of 2 MB", "fin", drawn["fin"], "stream"),
+        ("drawn eng", "eng", drawn["eng"], "batch"),
+        ("drawn eng, in calls of 2 MB", "eng", drawn["eng"], "stream"),
+        ("drawn fin", "fin", drawn["fin"][: len(drawn["fin"]) // 2], "batch"),
+        ("drawn fin", "fin", drawn["fin"], "batch"),
+        ("drawn fin, in calls of 2 MB", "fin", drawn["fin"], "stream"),
     ):
-        _passes(title, language, documents, task, _FAST_PEERS)
+        _passes(title, language, documents, task)
     heading("different words in the first", "real text", "drawn text")
     for language, size in (("eng", 2), ("eng", 20), ("fin", 0.5), ("fin", 1.5)):
         counts = (
@@ -198,11 +198,9 @@ def calls(data: Path) -> None:
 
 def loading(_: Path) -> None:
     heading("import, load and first `encode`", "ms", "speed against tokenizers")
-    first_builds = [name[:3] for name in languages(newest=True) if "-" in name]
-    timings = {
-        name: _rounds([(_OURS, "load"), ("tokenizers", "load")], name, []) for name in first_builds
-    }
-    ranked = sorted(timings, key=lambda name: _ratio(timings[name][0], timings[name][1], "load"))
+    both = [(_OURS, "load"), ("tokenizers", "load")]
+    timings = {name: _rounds(both, name, []) for name in languages(newest=True)}
+    ranked = sorted(timings, key=lambda name: -_median(timings[name][0], "load"))
     for title, name in (("slowest", ranked[0]), ("fastest", ranked[-1])):
         ours, theirs = timings[name]
         row(f"{title}: {name}", round(1000 * _median(ours, "load")), _ratio(ours, theirs, "load"))
@@ -220,7 +218,7 @@ def runs(_: Path) -> None:
     }
 
     def nanoseconds(text: bytes) -> float:
-        tokenizer = Tokenizer.from_pretrained("tur")
+        tokenizer = Tokenizer.from_pretrained("turkish")
         started = time.perf_counter()
         tokenizer.encode_batch([text], threads=1)
         return (time.perf_counter() - started) * 1e9 / len(text)
@@ -238,7 +236,7 @@ def _distinct_words() -> Iterator[str]:
 
 def memory(_: Path) -> None:
     """Run first, so that the process holds nothing else."""
-    tokenizer, words = Tokenizer.from_pretrained("eng"), _distinct_words()
+    tokenizer, words = Tokenizer.from_pretrained("english"), _distinct_words()
     first = " ".join(itertools.islice(words, 10_000))
     expected, sizes = tokenizer.encode(first), []
     for _round in range(999):
@@ -250,4 +248,4 @@ def memory(_: Path) -> None:
 
 def main(data: Path, parts: Sequence[str]) -> None:
     hf_hub_download(common.GPT2, "tokenizer.json")
-    common.run_parts(data, parts, memory, batches, real, long, calls, loading, runs, profile)
+    common.run_parts(data, parts, memory, batches, long, calls, loading, runs, profile)
