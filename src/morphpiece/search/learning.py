@@ -72,6 +72,12 @@ def learn_stemmer(
     if hosts:  # many words meet once their clitics are off, and common ones are worth the same
         lemmas = dict(sorted(lemmas.items(), key=lambda item: counts.get(item[0], 0)))
     fronts = {word: Edit(front) for word, (front, _) in hosts.items() if front}
+    capitals = {small: big for each in described for small, big in each.capitals.items()}
+    native = {word for word in listed if word.islower()}
+    for word, twin in _twins_by_capital(lemmas, capitals):
+        if not native.intersection([twin, lemmas.get(twin, twin)]):
+            lemmas[twin] = lemmas.get(word) or lemmas[twin]
+            fronts[twin] = Edit(twin[0], word[0])
     starts, ends = _rules_for(lemmas, _worths(lemmas, counts, inferred if known else ()), fronts)
 
     marks = {mark for each in described for mark in fold(each.suffix_marks)}
@@ -100,6 +106,17 @@ def _hosts(
         folded, front, host = fold([word, word[: clitics.host_start(word, morphemes)], host])
         found[folded] = front, host
     return {word: each for word, each in found.items() if each[1] != word}
+
+
+def _twins_by_capital(words: Iterable[str], capitals: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Turkish reads a capital `I` as `ı`, but in `IBM`, or from another keyboard, it is an `i`."""
+    pairs = [(big.lower(), small) for small, big in capitals.items() if big.lower() in capitals]
+    return [
+        (meant + word[1:], read + word[1:])
+        for meant, read in pairs
+        for word in words
+        if word[0] in (meant, read)
+    ]
 
 
 def _is_word(folded: str) -> bool:
