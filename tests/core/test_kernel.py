@@ -174,9 +174,13 @@ def test_running_out_of_memory_is_a_memory_error(small_file):
         tok.encode_batch(["warm"])
         size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
         resource.setrlimit(resource.RLIMIT_AS, (size + 150 * 10**6, -1))
+        if resource.getrlimit(resource.RLIMIT_AS)[0] == -1:
+            sys.exit(print("unlimited"))
         try:
             tok.encode_batch([data] * 6, threads=1)
         except MemoryError:
             print(*tok.tokenize("cats"))
     """
-    assert python(code, small_file) == "cat #s"
+    if (printed := python(code, small_file)) == "unlimited":
+        pytest.skip("qemu ignores a limit on addresses")
+    assert printed == "cat #s"
