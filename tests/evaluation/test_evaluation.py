@@ -201,7 +201,7 @@ def test_what_cannot_be_scored_gets_one_line(small, write, monkeypatch):
 
 def test_each_of_several_files_gets_a_row_beside_the_pooled_scores(small_file, write, tmp_path):
     contents = {"eng.txt": "cats walked\n", "rus.txt": "жж\n", "empty.txt": "\n"}
-    paths = [str(write(text, name)) for name, text in contents.items()]
+    paths = [write(text, name).as_posix() for name, text in contents.items()]
 
     def scores(*corpus):
         arguments = ["evaluate", *corpus, "-m", str(small_file), "--json"]
